@@ -1,0 +1,117 @@
+#include "base/budget.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Under sanitizers every block comes from malloc, where they can watch it. */
+static bool is_mapped(size_t bytes)
+{
+#ifdef TR_SANITIZE
+    (void)bytes;
+    return false;
+#else
+    return bytes >= TR_HUGE_BLOCK_BYTES;
+#endif
+}
+
+static size_t charged_bytes(size_t bytes)
+{
+    return is_mapped(bytes) ? tr_round_up(bytes, 64 * TR_KIB) : bytes;
+}
+
+static void *map_huge_pages(size_t bytes)
+{
+    size_t mapped_bytes = bytes + TR_HUGE_BLOCK_BYTES;
+    char *mapping =
+        mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    size_t lead_bytes = tr_round_up((uintptr_t)mapping, TR_HUGE_BLOCK_BYTES) - (uintptr_t)mapping;
+    char *block = mapping + lead_bytes;
+    if (lead_bytes)
+        munmap(mapping, lead_bytes);
+    munmap(block + bytes, TR_HUGE_BLOCK_BYTES - lead_bytes);
+    madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
+}
+
+static void *take_spare_block(tr_budget *budget)
+{
+    pthread_mutex_lock(&budget->lock);
+    void **block = budget->spare_blocks;
+    if (block)
+        budget->spare_blocks = *block;
+    pthread_mutex_unlock(&budget->lock);
+    return block;
+}
+
+static bool unmap_spare_block(tr_budget *budget)
+{
+    void *block = take_spare_block(budget);
+    if (!block)
+        return false;
+    munmap(block, TR_HUGE_BLOCK_BYTES);
+    budget->used_bytes -= TR_HUGE_BLOCK_BYTES;
+    return true;
+}
+
+static bool charge(tr_budget *budget, size_t bytes)
+{
+    if (bytes > budget->limit_bytes)
+        return false;
+    while (atomic_fetch_add(&budget->used_bytes, bytes) + bytes > budget->limit_bytes) {
+        budget->used_bytes -= bytes;
+        if (!unmap_spare_block(budget))
+            return false;
+    }
+    return true;
+}
+
+void tr_budget_init(size_t limit_bytes, tr_budget *budget)
+{
+    *budget = (tr_budget){.limit_bytes = limit_bytes};
+    pthread_mutex_init(&budget->lock, NULL);
+}
+
+void tr_budget_destroy(tr_budget *budget)
+{
+    while (unmap_spare_block(budget))
+        continue;
+    pthread_mutex_destroy(&budget->lock);
+}
+
+void *tr_block_new(tr_budget *budget, size_t bytes)
+{
+    bytes = charged_bytes(bytes);
+    void *block = bytes == TR_HUGE_BLOCK_BYTES ? take_spare_block(budget) : NULL;
+    if (block)
+        return block;
+    if (!charge(budget, bytes))
+        return NULL;
+    if (is_mapped(bytes))
+        block = map_huge_pages(bytes);
+    else if (posix_memalign(&block, TR_CACHE_LINE_BYTES, bytes) != 0)
+        block = NULL;
+    if (!block)
+        budget->used_bytes -= bytes;
+    return block;
+}
+
+void tr_block_free(tr_budget *budget, void *block, size_t bytes)
+{
+    if (!block)
+        return;
+    bytes = charged_bytes(bytes);
+    if (is_mapped(bytes) && bytes == TR_HUGE_BLOCK_BYTES) {
+        pthread_mutex_lock(&budget->lock);
+        *(void **)block = budget->spare_blocks;
+        budget->spare_blocks = block;
+        pthread_mutex_unlock(&budget->lock);
+        return;
+    }
+    if (is_mapped(bytes))
+        munmap(block, bytes);
+    else
+        free(block);
+    budget->used_bytes -= bytes;
+}

@@ -1,0 +1,67 @@
+#include "base/task.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void tr_task_set_error(tr_task *task, tr_position position, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vsnprintf(task->error.message, sizeof task->error.message, format, args);
+    va_end(args);
+    task->error.position = position;
+}
+
+/* Data goes to a terminal here, so control bytes and anything beyond ASCII are escaped. */
+static void quote_sample(const char *sample, size_t length, char *out, size_t out_bytes)
+{
+    size_t used = 0;
+    size_t taken = 0;
+    for (; taken < length && used + sizeof "\\xff...'" < out_bytes; taken++) {
+        unsigned char byte = (unsigned char)sample[taken];
+        const char *format = byte >= ' ' && byte < 0x7f ? "%c" : "\\x%02x";
+        used += (size_t)snprintf(out + used, out_bytes - used, byte == '\t' ? "\\t" : format, byte);
+    }
+    snprintf(out + used, out_bytes - used, "%s", taken < length ? "..." : "");
+}
+
+void tr_task_warn(tr_task *task, tr_warning_kind kind, const char *sample, size_t length)
+{
+    tr_warning *warning = &task->warnings[kind];
+    if (warning->count++ > 0)
+        return;
+    warning->morsel = task->morsel;
+    warning->position = task->position;
+    snprintf(warning->input_path, sizeof warning->input_path, "%s",
+             task->input_path ? task->input_path : "");
+    quote_sample(sample, sample ? length : 0, warning->sample, sizeof warning->sample);
+}
+
+void tr_task_take_warnings(tr_task *task, tr_task *from)
+{
+    for (int kind = 0; kind < TR_WARNING_KIND_COUNT; kind++) {
+        tr_warning *kept = &task->warnings[kind];
+        tr_warning *other = &from->warnings[kind];
+        uint64_t count = kept->count + other->count;
+        if (other->count && (!kept->count || other->morsel < kept->morsel))
+            *kept = *other;
+        kept->count = count;
+        other->count = 0;
+    }
+}
+
+const char *tr_warning_describe(tr_warning_kind kind)
+{
+    static const char *const descriptions[TR_WARNING_KIND_COUNT] = {
+        [TR_WARN_NOT_A_NUMBER] = "text that is not a number became null",
+        [TR_WARN_OUT_OF_RANGE] = "a number did not fit its type",
+        [TR_WARN_NOT_A_BOOLEAN] = "text that is neither true nor false became null",
+        [TR_WARN_MALFORMED_NESTED] = "text that is not a well-formed tuple, bag or map became null",
+        [TR_WARN_WRONG_TYPE] = "a value whose type has no such cast became null",
+        [TR_WARN_INVALID_UTF8] = "bytes that are not UTF-8 were replaced",
+        [TR_WARN_SHORT_ROW] = "a line had too few fields, so nulls stand in; check the delimiter",
+        [TR_WARN_DIVIDE_BY_ZERO] = "division by zero gave null",
+        [TR_WARN_BAD_ARGUMENT] = "a function gave null for an argument it cannot use",
+    };
+    return descriptions[kind];
+}

@@ -1,0 +1,42 @@
+/* The thread pool. Work comes as loops over numbered morsels, which threads claim in order, so
+ * an operator can tell where rows stand in the input without any other coordination.
+ *
+ * The thread that made the pool is worker 0 and takes part in every loop. The others start when a
+ * loop first needs them. Loops do not nest. */
+#pragma once
+
+#include "base/task.h"
+
+enum { TR_MAX_THREADS = 1024 };
+
+/* Deep plans recurse once per step; only the pages that are touched cost anything. */
+#define TR_STACK_BYTES (512 * TR_MIB)
+
+/* Does one morsel. TR_STOPPED ends the loop early and without error. The task's scratch arena is
+ * released afterwards. */
+typedef tr_status tr_morsel_work(tr_task *task, void *context, size_t index);
+
+/* `owner` becomes worker 0. */
+tr_status tr_workers_start(tr_task *owner, uint32_t thread_count);
+
+/* Joins the threads, and hands their warnings to the owner. */
+void tr_workers_stop(tr_task *owner);
+
+uint32_t tr_workers_count(const tr_task *task);
+
+/* Runs `work` for each index below `count`. `work_bytes` is a rough size of the whole job: a small
+ * one is not worth waking a thread. On failure the owner gets the earliest morsel's error. */
+tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_morsel_work *work,
+                         void *context);
+
+/* The lowest morsel that another thread still has in hand, or UINT64_MAX. */
+uint64_t tr_workers_oldest_other(const tr_task *task);
+
+/* Blocks until every earlier morsel is done. Gives TR_STOPPED if the loop has failed. */
+tr_status tr_workers_wait_turn(tr_task *task);
+
+/* Whether a morsel has failed, so that a long one can give up. */
+bool tr_workers_failed(const tr_task *task);
+
+/* Runs `work` on a thread with TR_STACK_BYTES of stack, and waits for it. */
+bool tr_run_on_large_stack(void *(*work)(void *), void *context);

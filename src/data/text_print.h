@@ -1,0 +1,12 @@
+/* Values as the text that Pig prints. */
+#pragma once
+
+#include "base/buffer.h"
+#include "data/vec.h"
+
+/* A chararray of each value's text. Null rows stay null; nulls within a value print as nothing. */
+tr_status tr_print_values(tr_task *task, const tr_vec *vec, const tr_vec **out);
+
+/* Appends one line for each of `count` rows. A column of schema-less rows gives all its fields. */
+tr_status tr_print_lines(tr_task *task, const tr_vec *tuples, const char *delimiter,
+                         size_t delimiter_length, tr_buffer *out);

@@ -1,0 +1,20 @@
+/* Which files a LOAD location means. */
+#pragma once
+
+#include "base/pool.h"
+#include "base/task.h"
+
+typedef struct tr_file_entry {
+    const char *path;
+    uint64_t bytes;
+} tr_file_entry;
+
+typedef TR_LIST(tr_file_entry) tr_file_entries;
+
+/* Lists a location as Hadoop does: a comma-separated list of files, folders and globs. Folders are
+ * read recursively and in name order, without entries that start with `_` or `.`. An entry of
+ * the list that matches nothing is an error. */
+tr_status tr_list_files(tr_task *task, tr_pool *pool, const char *location, tr_file_entries *out);
+
+/* Whether listing `location` could find files under `folder`, which need not exist yet. */
+bool tr_location_reaches(tr_pool *pool, const char *location, const char *folder);

@@ -1,0 +1,30 @@
+/* A STORE's output folder, which appears whole or not at all: it is written under a hidden name
+ * beside its final place, and renamed when it is complete.
+ *
+ * Call order: prepare, open, any number of writes, commit; then close, which is also legal at any
+ * earlier point and removes whatever was not committed. One thread writes at a time. */
+#pragma once
+
+#include "base/pool.h"
+#include "base/task.h"
+
+typedef struct tr_output tr_output;
+
+/* Checks that nothing is at `location`. Creates nothing. */
+tr_status tr_output_prepare(tr_task *task, tr_pool *pool, const char *location, tr_output **out);
+
+/* Whether two outputs are the same folder, or one lies within the other. */
+bool tr_output_overlaps(const tr_output *a, const tr_output *b);
+
+/* Creates the staging folder, any missing parents, and the part file `part_name`. */
+tr_status tr_output_open(tr_task *task, tr_output *output, const char *part_name);
+
+tr_status tr_output_write(tr_task *task, tr_output *output, const char *bytes, size_t length);
+
+/* Adds `_SUCCESS` and renames the folder. Never replaces one that has appeared meanwhile. */
+tr_status tr_output_commit(tr_task *task, tr_output *output);
+
+void tr_output_close(tr_output *output);
+
+/* An output that writes to standard output, for DUMP. It needs no open, commit or close. */
+tr_output *tr_output_standard(tr_pool *pool);
