@@ -1,0 +1,22 @@
+import polars as pl
+
+from peer_polars import scan_text
+
+SALES = {
+    "sale_id": pl.Int64,
+    "customer_id": pl.Int64,
+    "product_id": pl.Int32,
+    "store_id": pl.Int32,
+    "day": pl.String,
+    "channel": pl.String,
+    "quantity": pl.Int32,
+    "price": pl.Float64,
+}
+
+
+def query(data: str) -> dict[str, pl.LazyFrame]:
+    sales = scan_text(f"{data}/sales/*", SALES)
+    result = sales.select("day", "price", "sale_id", "store_id").sort(
+        "day", "price", descending=[False, True]
+    )
+    return {"result": result}
