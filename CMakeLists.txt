@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.16)
+project(trotter LANGUAGES C CXX)
+
+option(TROTTER_SANITIZE "Build with assertions, AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TROTTER_WERROR "Treat compiler warnings as errors" OFF)
+
+if(TROTTER_SANITIZE)
+    set(CMAKE_BUILD_TYPE Debug)
+elseif(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Compiler
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+    $<$<COMPILE_LANGUAGE:C>:-std=gnu17> # CMAKE_C_STANDARD knows 17 only from CMake 3.21 on.
+    -Wall -Wextra -Wshadow
+    -ffp-contract=off # A fused multiply-add would round differently from Java.
+    -fno-strict-aliasing
+    -ffunction-sections -fdata-sections
+)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+if(TROTTER_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+if(TROTTER_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_definitions(TR_SANITIZE)
+    add_compile_options(-O1 -fno-omit-frame-pointer ${sanitizers})
+    add_link_options(${sanitizers})
+else()
+    # Loading the shared C++ runtime would take longer than a small script does.
+    add_link_options(-static-libstdc++ -static-libgcc)
+endif()
+
+if(NOT DEFINED TROTTER_LTO)
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT is_lto_supported)
+    option(TROTTER_LTO "Optimise a release build at link time" ${is_lto_supported})
+endif()
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${TROTTER_LTO})
+
+# Libraries
+
+find_package(Threads REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8)
+find_library(UNISTRING_LIBRARY unistring)
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+foreach(needed PCRE2_LIBRARY UNISTRING_LIBRARY XXHASH_INCLUDE_DIR)
+    if(NOT ${needed})
+        message(FATAL_ERROR "${needed} was not found. Run `scripts/install-packages build`.")
+    endif()
+endforeach()
+
+# The engine and the command
+
+file(GLOB engine_sources CONFIGURE_DEPENDS src/*/*.c src/*/*.cc)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM engine_sources "" ${cli_sources})
+
+add_library(engine STATIC ${engine_sources})
+set_target_properties(engine PROPERTIES OUTPUT_NAME trotter)
+target_include_directories(engine PUBLIC src include)
+target_include_directories(engine SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(engine PUBLIC ${PCRE2_LIBRARY} ${UNISTRING_LIBRARY} m Threads::Threads)
+
+if(cli_sources)
+    add_executable(trotter ${cli_sources})
+    target_link_libraries(trotter PRIVATE engine)
+endif()
+
+# Unit tests, built only on request so that the command builds without cmocka
+
+enable_testing()
+add_custom_target(unit_tests)
+file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
+foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE engine cmocka)
+    add_dependencies(unit_tests ${name})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
