@@ -125,3 +125,39 @@ const char *tr_type_describe(tr_pool *pool, const tr_type *type);
 
 /* A tuple's fields as DESCRIBE spells them, without the brackets. */
 const char *tr_type_describe_fields(tr_pool *pool, const tr_type *tuple);
+
+/* Runs `call` with `constant` fixed to `kind`, a boolean or number, so that one inline body becomes
+ * one kernel for each. */
+#define TR_WITH_FIXED_KIND(kind, constant, call) \
+    switch (kind) {                              \
+        TR_KIND_CASE(TR_BOOLEAN, constant, call) \
+        TR_KIND_CASE(TR_INT, constant, call)     \
+        TR_KIND_CASE(TR_LONG, constant, call)    \
+        TR_KIND_CASE(TR_FLOAT, constant, call)   \
+        TR_KIND_CASE(TR_DOUBLE, constant, call)  \
+    default:                                     \
+        assert(false);                           \
+    }
+#define TR_KIND_CASE(kind, constant, call) \
+    case kind: {                           \
+        const tr_kind constant = kind;     \
+        call;                              \
+        break;                             \
+    }
+
+/* Likewise with `width` fixed to the size of a value, so that memcpy becomes a single move. */
+#define TR_WITH_FIXED_WIDTH(bytes, call) \
+    switch (bytes) {                     \
+        TR_WIDTH_CASE(1, call)           \
+        TR_WIDTH_CASE(4, call)           \
+        TR_WIDTH_CASE(8, call)           \
+        TR_WIDTH_CASE(16, call)          \
+    default:                             \
+        break;                           \
+    }
+#define TR_WIDTH_CASE(bytes, call)  \
+    case bytes: {                   \
+        const size_t width = bytes; \
+        call;                       \
+        break;                      \
+    }

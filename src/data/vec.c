@@ -1,22 +1,5 @@
 #include "data/vec.h"
 
-/* Runs `call` with `width` a constant, so that its memcpy and memset become single moves. */
-#define WITH_CONSTANT_WIDTH(kind, call) \
-    switch (tr_kind_bytes(kind)) {      \
-        WIDTH_CASE(1, call)             \
-        WIDTH_CASE(4, call)             \
-        WIDTH_CASE(8, call)             \
-        WIDTH_CASE(16, call)            \
-    default:                            \
-        break;                          \
-    }
-#define WIDTH_CASE(bytes, call)     \
-    case bytes: {                   \
-        const size_t width = bytes; \
-        call;                       \
-        break;                      \
-    }
-
 tr_status tr_sel_where(tr_task *task, const uint8_t *flags, uint32_t count, bool wanted,
                        tr_sel *out)
 {
@@ -115,7 +98,8 @@ tr_status tr_vec_set_null(tr_task *task, tr_vec *vec, uint32_t row)
     if (!vec->nulls)
         vec->nulls = TR_SCRATCH_ZEROED(task, uint8_t, vec->count);
     vec->nulls[row] = 1;
-    WITH_CONSTANT_WIDTH(vec->type->kind, memset((char *)vec->data + row * width, 0, width))
+    TR_WITH_FIXED_WIDTH(tr_kind_bytes(vec->type->kind),
+                        memset((char *)vec->data + row * width, 0, width))
     return TR_OK;
 }
 
@@ -146,7 +130,8 @@ tr_status tr_vec_add_nulls(tr_task *task, tr_vec *vec, const uint8_t *nulls)
     for (uint32_t row = 0; earlier && row < count; row++)
         merged[row] |= earlier[row];
     vec->nulls = merged;
-    WITH_CONSTANT_WIDTH(vec->type->kind, zero_null_values(width, nulls, count, vec->data))
+    TR_WITH_FIXED_WIDTH(tr_kind_bytes(vec->type->kind),
+                        zero_null_values(width, nulls, count, vec->data))
     for (uint32_t i = 0; vec->type->kind == TR_TUPLE && i < vec->type->field_count; i++)
         TR_TRY(add_nulls_to_field(task, nulls, &vec->children[i]));
     return TR_OK;
@@ -196,7 +181,8 @@ tr_status tr_vec_take(tr_task *task, const tr_vec *vec, tr_sel sel, const tr_vec
     if (!sel.rows)
         return take_prefix(task, vec, sel, out);
     tr_vec *taken = TR_NEED(tr_vec_new(task, vec->type, sel.count));
-    WITH_CONSTANT_WIDTH(vec->type->kind, take_values(width, vec->data, sel, taken->data))
+    TR_WITH_FIXED_WIDTH(tr_kind_bytes(vec->type->kind),
+                        take_values(width, vec->data, sel, taken->data))
     if (vec->nulls) {
         taken->nulls = TR_SCRATCH(task, uint8_t, sel.count);
         take_values(1, (const char *)vec->nulls, sel, (char *)taken->nulls);
@@ -219,7 +205,8 @@ tr_status tr_vec_take_or_null(tr_task *task, const tr_vec *vec, tr_sel sel, cons
     if (!sel.rows)
         return take_prefix(task, vec, sel, out);
     tr_vec *taken = TR_NEED(tr_vec_new(task, vec->type, sel.count));
-    WITH_CONSTANT_WIDTH(vec->type->kind, take_values_or_zero(width, vec->data, sel, taken->data))
+    TR_WITH_FIXED_WIDTH(tr_kind_bytes(vec->type->kind),
+                        take_values_or_zero(width, vec->data, sel, taken->data))
     uint8_t *nulls = TR_SCRATCH(task, uint8_t, sel.count);
     for (uint32_t i = 0; i < sel.count; i++)
         nulls[i] = sel.rows[i] == TR_NO_ROW || tr_vec_is_null(vec, sel.rows[i]);
@@ -236,7 +223,7 @@ TR_INLINE void repeat_value(size_t width, const char *value, size_t count, char 
 
 TR_KERNEL void fill(const tr_vec *vec, tr_vec *repeated)
 {
-    WITH_CONSTANT_WIDTH(vec->type->kind,
+    TR_WITH_FIXED_WIDTH(tr_kind_bytes(vec->type->kind),
                         repeat_value(width, vec->data, repeated->count, repeated->data))
 }
 

@@ -1,0 +1,169 @@
+#include "format/line_reader.h"
+
+/* Read past a split's end in the hope of finding the end of its last line. */
+enum { OVERHANG_BYTES = 2048 };
+
+static bool is_at_file_end(const tr_line_reader *reader)
+{
+    return reader->buffer_offset + reader->buffer.length == reader->input.file->bytes;
+}
+
+static void drop_taken(tr_line_reader *reader)
+{
+    tr_buffer *buffer = &reader->buffer;
+    if (reader->taken == 0)
+        return;
+    buffer->length -= reader->taken;
+    memmove(buffer->bytes, buffer->bytes + reader->taken, buffer->length);
+    reader->buffer_offset += reader->taken;
+    reader->taken = 0;
+}
+
+/* A long line doubles the read, so that it costs linear time. */
+static tr_status read_more(tr_task *task, tr_line_reader *reader)
+{
+    tr_buffer *buffer = &reader->buffer;
+    if (buffer->length >= TR_MAX_LINE_BYTES) {
+        return TR_FAIL(task, "%s: the line at byte %llu is longer than the limit of %zu MB",
+                       reader->input.file->path, (unsigned long long)reader->buffer_offset,
+                       TR_MAX_LINE_BYTES / TR_MIB);
+    }
+    uint64_t offset = reader->buffer_offset + buffer->length;
+    size_t left_in_split = reader->split_end - tr_min(offset, reader->split_end);
+    size_t length =
+        tr_max(tr_min(reader->read_bytes, left_in_split + OVERHANG_BYTES), buffer->length);
+    length = tr_min(length, reader->input.file->bytes - offset);
+    length = tr_min(length, TR_MAX_LINE_BYTES - buffer->length);
+    TR_TRY(tr_buffer_reserve(buffer, length + OVERHANG_BYTES));
+    TR_TRY(tr_input_read(task, &reader->input, offset, length, buffer->bytes + buffer->length));
+    buffer->length += length;
+    return TR_OK;
+}
+
+/* Whether a line starts at `index`, which is above 0. After a final CR that is not known yet. */
+static bool starts_line(const tr_line_reader *reader, size_t index)
+{
+    const char *bytes = reader->buffer.bytes;
+    if (bytes[index - 1] != '\r')
+        return bytes[index - 1] == '\n';
+    return index < reader->buffer.length ? bytes[index] != '\n' : is_at_file_end(reader);
+}
+
+/* The first line start in the buffer from `index` on, or 0. */
+static size_t first_line_start(const tr_line_reader *reader, size_t index)
+{
+    for (; index <= reader->buffer.length; index++) {
+        if (starts_line(reader, index))
+            return index;
+    }
+    return 0;
+}
+
+static size_t last_line_start(const tr_line_reader *reader)
+{
+    size_t index = reader->buffer.length;
+    while (index > 0 && !starts_line(reader, index))
+        index--;
+    return index;
+}
+
+/* Skips the line that began in an earlier split. The buffer starts one byte before this one. */
+static tr_status skip_partial_line(tr_task *task, tr_line_reader *reader)
+{
+    for (;;) {
+        TR_TRY(read_more(task, reader));
+        reader->taken = first_line_start(reader, 1);
+        if (reader->taken > 0)
+            return TR_OK;
+        reader->taken = reader->buffer.length;
+        if (is_at_file_end(reader) || reader->buffer_offset + reader->taken >= reader->split_end)
+            return TR_OK;
+        reader->taken--;
+        drop_taken(reader);
+    }
+}
+
+static bool starts_with(const tr_buffer *buffer, const char *prefix, size_t length)
+{
+    return buffer->length >= length && memcmp(buffer->bytes, prefix, length) == 0;
+}
+
+static tr_status read_byte_order_mark(tr_task *task, tr_line_reader *reader)
+{
+    const tr_buffer *buffer = &reader->buffer;
+    while (buffer->length < 4 && !is_at_file_end(reader))
+        TR_TRY(read_more(task, reader));
+    bool is_utf16 = starts_with(buffer, "\xff\xfe", 2) || starts_with(buffer, "\xfe\xff", 2);
+    if (is_utf16 && memchr(buffer->bytes, 0, tr_min(buffer->length, 4))) {
+        return TR_FAIL(task, "%s is UTF-16 text; convert it first, with: iconv -f UTF-16 -t UTF-8",
+                       reader->input.file->path);
+    }
+    if (starts_with(buffer, "\xef\xbb\xbf", 3)) {
+        reader->taken = 3;
+        /* The first line is this split's, however small the split is. */
+        reader->split_end = tr_max(reader->split_end, tr_min(4, reader->input.file->bytes));
+    }
+    return TR_OK;
+}
+
+tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_bytes,
+                              tr_line_reader *out)
+{
+    *out = (tr_line_reader){
+        .input = {.descriptor = -1},
+        .split_end = split->end,
+        .read_bytes = read_bytes,
+        .buffer = tr_buffer_make(task->budget),
+        .buffer_offset = split->start > 0 ? split->start - 1 : 0,
+    };
+    TR_TRY(tr_input_open(task, split->file, &out->input));
+    return split->start > 0 ? skip_partial_line(task, out) : read_byte_order_mark(task, out);
+}
+
+/* How much of the buffer is whole lines of this split. */
+static size_t whole_line_bytes(const tr_line_reader *reader)
+{
+    size_t end = first_line_start(reader, reader->split_end - reader->buffer_offset);
+    if (end > 0)
+        return end;
+    return is_at_file_end(reader) ? reader->buffer.length : last_line_start(reader);
+}
+
+tr_status tr_line_reader_next(tr_task *task, tr_line_reader *reader, tr_lines *out)
+{
+    *out = (tr_lines){0};
+    drop_taken(reader);
+    if (reader->buffer_offset >= reader->split_end)
+        return TR_OK;
+    while ((reader->taken = whole_line_bytes(reader)) == 0)
+        TR_TRY(read_more(task, reader));
+    *out = (tr_lines){reader->buffer.bytes, reader->taken};
+    if (!starts_line(reader, reader->taken))
+        out->text[out->length++] = '\n';
+    return TR_OK;
+}
+
+void tr_line_reader_close(tr_line_reader *reader)
+{
+    if (reader->input.descriptor >= 0)
+        tr_input_close(&reader->input);
+    tr_buffer_clear(&reader->buffer);
+}
+
+void tr_lines_drop_carriage_returns(tr_lines *lines)
+{
+    const char *end = lines->text + lines->length;
+    const char *next = lines->text;
+    char *out = lines->text;
+    while (next < end) {
+        const char *found = memchr(next, '\r', (size_t)(end - next));
+        size_t length = (size_t)((found ? found : end) - next);
+        out = (char *)memmove(out, next, length) + length;
+        if (!found)
+            break;
+        next = found + 1;
+        if (next == end || *next != '\n')
+            *out++ = '\n';
+    }
+    lines->length = (size_t)(out - lines->text);
+}

@@ -1,0 +1,36 @@
+/* Reads a split of a text file as chunks of whole lines. A line belongs to the split in which it
+ * starts. Lines end at LF, CR or CRLF, as in Hadoop; a byte order mark is dropped. */
+#pragma once
+
+#include "format/format.h"
+#include "fs/input.h"
+
+#define TR_MAX_LINE_BYTES (1024 * TR_MIB)
+
+typedef struct tr_line_reader {
+    tr_input input;
+    uint64_t split_end;
+    size_t read_bytes;
+    tr_buffer buffer;
+    uint64_t buffer_offset; /* of the buffer's first byte, in the file */
+    size_t taken;           /* bytes at the front of the buffer that were handed out */
+} tr_line_reader;
+
+/* Padded text that ends with a line break, which is added where a file's last line has none. The
+ * caller may change it. Empty after the last line. */
+typedef struct tr_lines {
+    char *text;
+    size_t length;
+} tr_lines;
+
+/* The reader must be closed even if this fails. */
+tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_bytes,
+                              tr_line_reader *out);
+
+/* The lines live until the next call. */
+tr_status tr_line_reader_next(tr_task *task, tr_line_reader *reader, tr_lines *out);
+
+void tr_line_reader_close(tr_line_reader *reader);
+
+/* Turns every CR and CRLF into LF. */
+void tr_lines_drop_carriage_returns(tr_lines *lines);
