@@ -26,5 +26,9 @@ tr_status tr_output_commit(tr_task *task, tr_output *output);
 
 void tr_output_close(tr_output *output);
 
+/* For a process that is about to end: removes what every open output has written, and makes all
+ * later opens and commits fail. Async-signal-safe, on any thread. */
+void tr_output_abandon_all(void);
+
 /* An output that writes to standard output, for DUMP. It needs no open, commit or close. */
 tr_output *tr_output_standard(tr_pool *pool);
