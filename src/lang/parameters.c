@@ -124,14 +124,16 @@ static const char *find_closing_quote(const char *opening)
     return quote;
 }
 
-/* A value without quotes runs to a blank or a comment. A last semicolon is not part of it. */
+/* A value without quotes runs to a blank or a comment, unless that lies in a string within it, and
+ * never beyond its line. A last semicolon is not part of it. */
 static const char *find_end_of_bare_value(const char *start)
 {
     const char *at = start;
-    while (*at && !strchr(TR_BLANKS TR_LINE_BREAKS, *at) && !(at[0] == '-' && at[1] == '-')) {
-        bool is_string = false;
-        size_t length = *at == '\'' ? tr_scan_string(at, &is_string) : 0;
-        at += is_string ? length : 1;
+    for (bool is_in_string = false; *at && !strchr(TR_LINE_BREAKS, *at); at++) {
+        if (!is_in_string && (strchr(TR_BLANKS, *at) || (at[0] == '-' && at[1] == '-')))
+            break;
+        if (*at == '\'' && at[-1] != '\\')
+            is_in_string = !is_in_string;
     }
     return at > start && at[-1] == ';' ? at - 1 : at;
 }

@@ -27,6 +27,7 @@ static void directives(void **state)
         {"%default p /a/*/b-- why\n%default f F(' '); LOAD '$p' USING $f;",
          "load '/a/*/b' using:F ' '"},
         {"%declare p '\\\\$x'\nLOAD '$p';", "load '$x'"},
+        {"%declare p it's\nLOAD 'x';", "load 'x'"},
         {"%default given `date`\nLOAD '$given %declare';", "load 'value %declare'"},
         {"FOREACH r GENERATE x %defaults;", "foreach r (% x defaults)"},
     };
