@@ -115,6 +115,18 @@ static const char *unicode_name_of_shorthand(uint32_t letter)
     return letter == 's' ? "IsWhite_Space" : "IsWord";
 }
 
+/* \D, \S and \W are spelled out: next to a property, PCRE2 10.42 misjudges wide characters. */
+static void add_negated_shorthand(tr_regex_reader *reader, character_set *set, uint32_t letter)
+{
+    const char *ranges = "\\x00-/:-@\\[-\\^`{-";
+    if (letter == 'd')
+        ranges = "\\x00-/:-";
+    else if (letter == 's')
+        ranges = "\\x00-\\x08\\x0e-\\x1f!-";
+    tr_text_printf(reader->pool, &set->members, "%s\\x{%x}", ranges,
+                   reader->for_ascii ? 0xff : TR_MAX_CODE_POINT);
+}
+
 /* Adds the class that a backslash and `symbol` begin; false if they begin none. */
 static bool add_named_class(tr_regex_reader *reader, character_set *set, uint32_t symbol)
 {
@@ -125,6 +137,8 @@ static bool add_named_class(tr_regex_reader *reader, character_set *set, uint32_
         add_property(reader, set, take_property_name(reader), symbol != letter);
     else if ((reader->flags & TR_REGEX_UNICODE_CLASSES) && tr_symbol_is_one_of(letter, "dsw"))
         add_property(reader, set, unicode_name_of_shorthand(letter), symbol != letter);
+    else if (tr_symbol_is_one_of(symbol, "DSW"))
+        add_negated_shorthand(reader, set, letter);
     else
         tr_text_printf(reader->pool, &set->members, "\\%c", (char)symbol);
     return true;

@@ -3,7 +3,7 @@
 #include <unistr.h>
 
 /* PCRE2 allows 250 levels, and translation adds some. */
-enum { MAX_DEPTH = 200, MAX_CODE_POINT = 0x10ffff };
+enum { MAX_DEPTH = 200 };
 
 tr_regex_reader tr_regex_reader_make(tr_pool *pool, const tr_str *pattern)
 {
@@ -118,9 +118,9 @@ static uint32_t take_hexadecimal(tr_regex_reader *reader)
     if (!tr_regex_accept(reader, '{'))
         return take_digits(reader, 16, 2);
     uint32_t value = take_digits(reader, 16, 1);
-    while (value <= MAX_CODE_POINT && accept_digit(reader, 16, &value))
+    while (value <= TR_MAX_CODE_POINT && accept_digit(reader, 16, &value))
         continue;
-    if (value > MAX_CODE_POINT || !tr_regex_accept(reader, '}'))
+    if (value > TR_MAX_CODE_POINT || !tr_regex_accept(reader, '}'))
         tr_regex_set_malformed(reader, "\\x{...} holds no code point");
     return value;
 }

@@ -7,6 +7,8 @@
 #include "base/pool.h"
 #include "data/str.h"
 
+enum { TR_MAX_CODE_POINT = 0x10ffff };
+
 /* A symbol is a code point, or one of these. */
 enum {
     TR_SYMBOL_END = 1 << 21,
@@ -32,6 +34,7 @@ typedef struct tr_regex_reader {
     tr_pool *pool;
     const uint32_t *next;
     uint32_t flags;
+    bool for_ascii; /* the translation will meet only ASCII text */
     uint32_t depth;
     tr_regex_problem problem;
 } tr_regex_reader;

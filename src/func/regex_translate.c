@@ -10,7 +10,6 @@ enum { MAX_CALLOUT = 255, MAX_REPEAT = 65535, UNBOUNDED = INT32_MAX };
 typedef struct translator {
     tr_regex_reader reader;
     tr_pool *pool;
-    bool for_ascii;
     bool is_behind; /* within a lookbehind, where forms are needed */
     tr_strings group_names;
     bool has_callouts;
@@ -35,11 +34,16 @@ static bool has_flag(const translator *t, tr_regex_flag flag)
     return t->reader.flags & flag;
 }
 
+static bool is_at_quantifier(translator *t)
+{
+    return tr_symbol_is_one_of(tr_regex_peek(&t->reader), "*+?{");
+}
+
 static const char *line_terminators(const translator *t)
 {
     if (has_flag(t, TR_REGEX_UNIX_LINES))
         return "\\n";
-    return t->for_ascii ? "\\n\\r" : "\\n\\r\\x{85}\\x{2028}\\x{2029}";
+    return t->reader.for_ascii ? "\\n\\r" : "\\n\\r\\x{85}\\x{2028}\\x{2029}";
 }
 
 static const char *any_character(translator *t)
@@ -71,7 +75,7 @@ static const char *line_end(translator *t, bool of_any_line)
 /* For Java, an accent on any letter or digit is part of a word. */
 static const char *word_boundary(translator *t, bool is_wanted)
 {
-    if (t->for_ascii)
+    if (t->reader.for_ascii)
         return is_wanted ? "(?:\\b)" : "(?:\\B)";
     const char *word = tr_regex_translate_escape(&t->reader, 'w');
     const char *base = "[\\p{L}\\p{Nd}\\p{Mn}]";
@@ -85,7 +89,7 @@ static piece back_reference(translator *t, uint32_t group)
 {
     if (!has_flag(t, TR_REGEX_IGNORE_CASE))
         return (piece){.text = tr_pool_printf(t->pool, "\\g{%u}", group)};
-    if (has_flag(t, TR_REGEX_UNICODE_CASE) || t->for_ascii)
+    if (has_flag(t, TR_REGEX_UNICODE_CASE) || t->reader.for_ascii)
         return (piece){.text = tr_pool_printf(t->pool, "(?i:\\g{%u})", group)};
     if (group > MAX_CALLOUT)
         tr_regex_set_unsupported(&t->reader, "it has too many groups");
@@ -115,8 +119,11 @@ static piece named_reference(translator *t)
     return back_reference(t, group);
 }
 
+/* When Java repeats \R, it does not go back to split a CR LF. */
 static piece line_break(translator *t)
 {
+    if (is_at_quantifier(t))
+        return (piece){.text = "(?>\\r\\n|\\v)"};
     tr_strings forms =
         tr_forms_either(t->pool, fixed(t, "(?:\\r\\n)").forms, fixed(t, "\\v").forms);
     return (piece){"(?:\\r\\n|\\v)", forms};
@@ -321,7 +328,7 @@ static void take_bounds(tr_regex_reader *reader, uint32_t *least, uint32_t *most
 
 static piece translate_quantifier(translator *t, piece atom)
 {
-    if (!tr_symbol_is_one_of(tr_regex_peek(&t->reader), "*+?{"))
+    if (!is_at_quantifier(t))
         return atom;
     uint32_t least;
     uint32_t most;
@@ -372,7 +379,8 @@ static piece translate_choice(translator *t)
 
 tr_regex_translation tr_regex_translate(tr_pool *pool, const tr_str *pattern, bool for_ascii)
 {
-    translator t = {tr_regex_reader_make(pool, pattern), pool, .for_ascii = for_ascii};
+    translator t = {tr_regex_reader_make(pool, pattern), .pool = pool};
+    t.reader.for_ascii = for_ascii;
     piece whole = translate_choice(&t);
     if (tr_regex_peek(&t.reader) != TR_SYMBOL_END)
         tr_regex_set_malformed(&t.reader, "a ')' closes no group");

@@ -38,6 +38,7 @@ static inline argument typed_column(fixture *f, const tr_type *type, const char 
     }
     argument result = {0};
     assert_ok(f, tr_cast(&f->task, bytes, type, &result.values));
+    assert(result.values);
     return result;
 }
 
@@ -130,6 +131,7 @@ static inline void check_invariants(const tr_vec *vec)
 
 static inline const char *show(fixture *f, const tr_vec *vec)
 {
+    assert(vec);
     check_invariants(vec);
     const tr_vec *printed;
     assert_ok(f, tr_print_values(&f->task, vec, &printed));
@@ -147,7 +149,8 @@ static inline argument result_of(fixture *f, const char *name, arguments args)
     tr_call call = {0};
     argument result = {0};
     assert_ok(f, run_call(f, name, args, &call, &result.values));
-    assert_true(result.values && tr_type_equal(result.values->type, call.result.type));
+    assert(result.values);
+    assert_true(tr_type_equal(result.values->type, call.result.type));
     return result;
 }
 

@@ -24,6 +24,8 @@ static const example examples[] = {
     {"[a-z&&[^k]]+", "abc", "kettle|&"},
     {"[^a[b-c]]", "d|é", "a|b"},
     {"[[:alpha:]]", ":|p", "b"},
+    {"[\\S\\p{Alnum}][^\\p{Ll}\\D]", "東1", "東東"},
+    {"\\R+\\n", "\n\n", "\r\n"},
     {"[]a-]", "]|-", "b"},
     {"(?i)été k[x-z]", "éTé KY", "ÉTÉ KY|été \u212ay"},
     {"(?iu)été", "ÉTÉ", "ete"},
