@@ -57,6 +57,14 @@ void *tr_pool_list_grow(tr_pool *pool, void *items, uint32_t count, size_t item_
     return count ? memcpy(grown, items, item_bytes * count) : grown;
 }
 
+void *tr_pool_list_copy(tr_pool *pool, const void *items, uint32_t count, size_t item_bytes)
+{
+    if (count == 0)
+        return NULL;
+    return memcpy(tr_pool_take(pool, item_bytes * tr_next_power_of_two(count)), items,
+                  item_bytes * count);
+}
+
 static void reserve_text(tr_pool *pool, tr_text *text, size_t more_bytes)
 {
     if (more_bytes < text->capacity - text->length)

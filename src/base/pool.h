@@ -49,6 +49,12 @@ void *tr_pool_list_grow(tr_pool *pool, void *items, uint32_t count, size_t item_
         growing_list->items[growing_list->count++] = appended_item;                             \
     } while (0)
 
+void *tr_pool_list_copy(tr_pool *pool, const void *items, uint32_t count, size_t item_bytes);
+
+/* Gives a copied list items of its own, so that it can be changed and appended to. */
+#define TR_UNSHARE(pool, list) \
+    ((list)->items = tr_pool_list_copy(pool, (list)->items, (list)->count, sizeof *(list)->items))
+
 typedef TR_LIST(const char *) tr_strings;
 
 /* Text built piece by piece in a pool; all zeros is an empty one. */

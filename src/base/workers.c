@@ -195,7 +195,7 @@ tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_mor
 
 static uint64_t oldest_other(const tr_workers *workers, const tr_task *task)
 {
-    uint64_t oldest = NO_MORSEL;
+    uint64_t oldest = workers->next_morsel;
     for (uint32_t i = 0; i < workers->started_count; i++) {
         if (i != task->worker)
             oldest = tr_min(oldest, workers->members[i].morsel_in_hand);

@@ -29,7 +29,7 @@ uint32_t tr_workers_count(const tr_task *task);
 tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_morsel_work *work,
                          void *context);
 
-/* The lowest morsel that another thread still has in hand, or UINT64_MAX. */
+/* The lowest morsel, other than the task's own, that is in hand or still to be claimed. */
 uint64_t tr_workers_oldest_other(const tr_task *task);
 
 /* Blocks until every earlier morsel is done. Gives TR_STOPPED if the loop has failed. */

@@ -132,3 +132,17 @@ tr_status tr_list_splice(tr_task *task, const tr_vec *const *parts, uint32_t par
         offsets[row] = part_offsets[row * part_count];
     return tr_list_make(task, type, count, offsets, elements, NULL, out);
 }
+
+tr_status tr_list_fill_nulls(tr_task *task, const tr_vec *lists, const tr_vec **out)
+{
+    *out = lists;
+    if (!lists->nulls || !memchr(lists->nulls, 1, lists->count))
+        return TR_OK;
+    const tr_vec *parts[2] = {lists->children[0]};
+    TR_TRY(tr_vec_all_null(task, parts[0]->type, 1, &parts[1]));
+    tr_vec *filled = TR_NEED(tr_vec_new(task, lists->type, lists->count));
+    for (uint32_t row = 0; row < lists->count; row++)
+        filled->spans[row] = lists->nulls[row] ? (tr_span){parts[0]->count, 1} : lists->spans[row];
+    *out = filled;
+    return tr_vec_concat(task, parts, 2, &filled->children[0]);
+}

@@ -34,3 +34,6 @@ tr_status tr_list_owners(tr_task *task, const uint32_t *offsets, uint32_t list_c
 /* Joins lists of one type end to end, row by row. */
 tr_status tr_list_splice(tr_task *task, const tr_vec *const *parts, uint32_t part_count,
                          const tr_vec **out);
+
+/* The same lists, with a list of one null in the place of each null list. */
+tr_status tr_list_fill_nulls(tr_task *task, const tr_vec *lists, const tr_vec **out);

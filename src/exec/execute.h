@@ -1,0 +1,13 @@
+/* Runs a prepared plan. */
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct tr_run_settings {
+    uint32_t batch_rows;
+    size_t read_bytes;  /* how much of a file is read at once */
+    size_t split_bytes; /* the most of a file that makes one morsel */
+} tr_run_settings;
+
+/* The task has its workers, and the plan's outputs are open. */
+tr_status tr_execute(tr_task *task, const tr_plan *plan, tr_run_settings settings);

@@ -1,0 +1,13 @@
+/* The operators of expressions, over whole vectors. A null operand gives null. */
+#pragma once
+
+#include "lang/ast.h"
+
+/* Integers wrap round, and a zero divisor gives null. */
+tr_status tr_arithmetic(tr_task *task, tr_operator op, const tr_vec *a, const tr_vec *b,
+                        const tr_vec **out);
+tr_status tr_negate(tr_task *task, const tr_vec *a, const tr_vec **out);
+
+/* `b` may have a single row, which then stands for all. */
+tr_status tr_compare(tr_task *task, tr_operator op, const tr_vec *a, const tr_vec *b,
+                     const tr_vec **out);

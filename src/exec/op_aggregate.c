@@ -1,0 +1,344 @@
+/* GROUP, COGROUP and DISTINCT.
+ *
+ * Each thread folds rows into a table of its own for as long as that stays small. Rows that miss a
+ * full table, and rows that go into bags, wait in partitions. At the end each partition is folded
+ * in the cache, with its share of the threads' tables, and emitted. If the groups turn out to be
+ * few and their order shows, they are sorted by key first. */
+#include "data/pack.h"
+#include "data/sort.h"
+#include "exec/groups.h"
+#include "exec/operator.h"
+#include "exec/partitions.h"
+
+#define MOST_TABLE_BYTES (24 * TR_MIB)
+
+/* A thread that has this many bytes of rows waiting folds them, so that memory follows the number
+ * of groups rather than of rows. */
+#define MOST_WAITING_BYTES (256 * TR_MIB)
+
+/* A full table that misses most rows is only tried once in this many batches. */
+enum { RETRY_BATCHES = 64, BATCHES_PER_MORSEL = 4 };
+
+typedef struct group_worker {
+    _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
+    tr_key_table table;
+    uint32_t batches_to_skip;
+    size_t last_group_count; /* of the last partition, as a guess at the next */
+} group_worker;
+
+typedef struct group_partition {
+    pthread_mutex_t lock;
+    tr_arena arena;
+    tr_key_table table;
+    bool is_complete;
+} group_partition;
+
+typedef struct aggregate_op {
+    tr_op op;
+    tr_group_shape shape;
+    group_worker *workers;
+    uint32_t worker_count;
+    tr_partitions *waiting_rows; /* by input */
+    tr_partitions waiting_groups;
+    group_partition *partitions;
+    size_t partition_count; /* 1 if all is in the first, else TR_PARTITION_COUNT */
+
+    atomic_size_t group_count;
+    char *const *sorted_groups;
+    size_t *morsel_starts;
+} aggregate_op;
+
+static void open_aggregate(tr_task *task, tr_pool *pool, tr_op *op)
+{
+    aggregate_op *group = (aggregate_op *)op;
+    group->shape = tr_group_shape_make(pool, op->node);
+    group->worker_count = tr_workers_count(task);
+    group->workers = TR_PER_WORKER(task, pool, group_worker);
+    for (uint32_t i = 0; i < group->worker_count; i++)
+        group->workers[i].arena = tr_arena_make(task->budget);
+    group->waiting_rows = TR_POOL_NEW(pool, tr_partitions, op->node->inputs.count);
+    for (uint32_t i = 0; i < op->node->inputs.count; i++)
+        group->waiting_rows[i] = tr_partitions_make(task, pool, group->shape.inputs[i].layout.end);
+    group->waiting_groups = tr_partitions_make(task, pool, group->shape.record_bytes);
+    group->partitions = TR_POOL_NEW(pool, group_partition, TR_PARTITION_COUNT);
+    for (size_t i = 0; i < TR_PARTITION_COUNT; i++)
+        group->partitions[i] =
+            (group_partition){PTHREAD_MUTEX_INITIALIZER, tr_arena_make(task->budget), {0}, false};
+}
+
+static size_t thread_share(const tr_task *task, size_t most_bytes)
+{
+    return tr_min(most_bytes, task->budget->limit_bytes / 8 / tr_workers_count(task));
+}
+
+static tr_status start_table(const aggregate_op *group, tr_arena *arena, size_t expected_count,
+                             tr_key_table *table)
+{
+    return table->slots ? TR_OK
+                        : tr_key_table_init(arena, &group->shape.key, group->shape.record_bytes,
+                                            expected_count, table);
+}
+
+static tr_status fold_rows(tr_task *task, aggregate_op *group, uint32_t input, uint32_t worker,
+                           size_t partition, tr_key_table *table)
+{
+    char **rows;
+    uint32_t count;
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    TR_TRY(tr_partitions_list(task, &group->waiting_rows[input], worker, partition, &rows, &count));
+    if (count > 0)
+        TR_TRY(tr_groups_add_rows(task, &group->shape, input, rows, count, table));
+    tr_arena_release(&task->scratch, mark);
+    return TR_OK;
+}
+
+/* Threads start at different partitions, so that they seldom meet at a lock. */
+static tr_status fold_own_rows(tr_task *task, aggregate_op *group, uint32_t input)
+{
+    for (size_t i = 0; i < TR_PARTITION_COUNT; i++) {
+        size_t index =
+            (i + task->worker * TR_PARTITION_COUNT / group->worker_count) % TR_PARTITION_COUNT;
+        group_partition *partition = &group->partitions[index];
+        pthread_mutex_lock(&partition->lock);
+        tr_status status = start_table(group, &partition->arena, 0, &partition->table);
+        if (status == TR_OK)
+            status = fold_rows(task, group, input, task->worker, index, &partition->table);
+        pthread_mutex_unlock(&partition->lock);
+        TR_TRY(status);
+    }
+    tr_partitions_clear(&group->waiting_rows[input], task->worker);
+    return TR_OK;
+}
+
+/* Sends the selected rows to their partitions. */
+static tr_status put_aside(tr_task *task, aggregate_op *group, uint32_t input,
+                           const tr_vec *const *all_keys, tr_batch *values, tr_sel sel)
+{
+    const tr_group_input *from = &group->shape.inputs[input];
+    tr_partitions *waiting = &group->waiting_rows[input];
+    const tr_vec **keys = TR_SCRATCH(task, const tr_vec *, group->shape.key.field_count);
+    const tr_vec **columns = TR_SCRATCH(task, const tr_vec *, from->values.count);
+    for (uint32_t k = 0; k < group->shape.key.field_count; k++)
+        TR_TRY(tr_vec_take(task, all_keys[k], sel, &keys[k]));
+    for (uint32_t i = 0; i < from->values.count; i++)
+        TR_TRY(tr_batch_take(task, values, i, sel, &columns[i]));
+    tr_arena *arena;
+    tr_keys records;
+    TR_TRY(tr_partitions_arena(task, waiting, &arena));
+    TR_TRY(
+        tr_keys_make(task, &group->shape.key, keys, sel.count, from->layout.end, arena, &records));
+    TR_TRY(tr_layout_write(task, &from->layout, columns, records.records, sel.count, arena));
+    TR_TRY(tr_partitions_add(task, waiting, records));
+    if (!from->has_bags && arena->held_bytes > thread_share(task, MOST_WAITING_BYTES))
+        return fold_own_rows(task, group, input);
+    return TR_OK;
+}
+
+static tr_status push_aggregate(tr_task *task, tr_op *op, uint32_t input, tr_batch *batch)
+{
+    aggregate_op *group = (aggregate_op *)op;
+    group_worker *own = &group->workers[task->worker];
+    uint32_t count = batch->row_count;
+    const tr_vec **keys;
+    tr_batch *values;
+    TR_TRY(tr_eval_all(task, op->node->inputs.items[input].keys, batch, &keys));
+    TR_TRY(tr_eval_projection(task, group->shape.inputs[input].values, NULL, batch, &values));
+    if (group->shape.inputs[input].has_bags || own->batches_to_skip > 0) {
+        own->batches_to_skip -= own->batches_to_skip > 0;
+        return put_aside(task, group, input, keys, values, tr_sel_all(count));
+    }
+
+    char **groups;
+    bool has_room = own->arena.held_bytes < thread_share(task, MOST_TABLE_BYTES);
+    TR_TRY(start_table(group, &own->arena, 0, &own->table));
+    TR_TRY(tr_key_table_look_up(task, &own->table, keys, count, has_room, &groups));
+    if (has_room)
+        return tr_groups_update(task, &group->shape, input, values, groups, &own->arena);
+
+    uint8_t *is_found = TR_SCRATCH(task, uint8_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        is_found[i] = groups[i] != NULL;
+    tr_sel found;
+    tr_sel missed;
+    tr_batch *found_values;
+    char *const *found_groups;
+    TR_TRY(tr_sel_where(task, is_found, count, true, &found));
+    TR_TRY(tr_sel_where(task, is_found, count, false, &missed));
+    TR_TRY(tr_batch_select(task, values, found, &found_values));
+    TR_TRY(tr_records_take(task, groups, found, &found_groups));
+    TR_TRY(tr_groups_update(task, &group->shape, input, found_values, found_groups, &own->arena));
+    own->batches_to_skip = missed.count > found.count ? RETRY_BATCHES : 0;
+    return put_aside(task, group, input, keys, values, missed);
+}
+
+/* The copies borrow long strings from the thread's table, which stays to the end. */
+static tr_status distribute_table(tr_task *task, void *context, size_t worker)
+{
+    aggregate_op *group = context;
+    const tr_key_table *table = &group->workers[worker].table;
+    tr_keys groups;
+    TR_TRY(tr_keys_hash(task, &group->shape.key, table->records, (uint32_t)table->count, &groups));
+    return tr_partitions_add(task, &group->waiting_groups, groups);
+}
+
+static tr_status complete_partition(tr_task *task, aggregate_op *group, size_t index,
+                                    tr_arena *arena)
+{
+    group_partition *partition = &group->partitions[index];
+    group_worker *own = &group->workers[task->worker];
+    if (partition->is_complete)
+        return TR_OK;
+    char **others;
+    uint32_t count;
+    TR_TRY(start_table(group, arena, own->last_group_count, &partition->table));
+    TR_TRY(
+        tr_partitions_list(task, &group->waiting_groups, TR_EVERY_WORKER, index, &others, &count));
+    TR_TRY(tr_groups_merge(task, &group->shape, others, count, &partition->table));
+    for (uint32_t input = 0; input < group->op.node->inputs.count; input++)
+        TR_TRY(fold_rows(task, group, input, TR_EVERY_WORKER, index, &partition->table));
+    own->last_group_count = partition->table.count;
+    partition->is_complete = true;
+    return TR_OK;
+}
+
+static tr_status emit_groups(tr_task *task, aggregate_op *group, char *const *groups, size_t first,
+                             size_t end)
+{
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    while (first < end) {
+        size_t batch_end =
+            tr_groups_run_end(&group->shape, groups, first, end, group->op.settings.batch_rows);
+        tr_batch *batch;
+        TR_TRY(tr_batch_of_groups(task, &group->shape, groups + first,
+                                  (uint32_t)(batch_end - first), &batch));
+        TR_TRY(tr_emit(task, &group->op, batch));
+        tr_arena_release(&task->scratch, mark);
+        first = batch_end;
+    }
+    return TR_OK;
+}
+
+/* A table made here borrows the thread's arena, whose memory is still in the cache from the last.
+ */
+static tr_status emit_partition(tr_task *task, void *context, size_t index)
+{
+    aggregate_op *group = context;
+    group_partition *partition = &group->partitions[index];
+    tr_arena *arena = &group->workers[task->worker].arena;
+    tr_arena_mark mark = tr_arena_here(arena);
+    TR_TRY(complete_partition(task, group, index, arena));
+    TR_TRY(emit_groups(task, group, partition->table.records, 0, partition->table.count));
+    tr_arena_release(arena, mark);
+    tr_arena_clear(&partition->arena);
+    return TR_OK;
+}
+
+static tr_status complete_while_few(tr_task *task, void *context, size_t index)
+{
+    aggregate_op *group = context;
+    TR_TRY(complete_partition(task, group, index, &group->workers[task->worker].arena));
+    return (group->group_count += group->partitions[index].table.count) > TR_SMALL_RESULT_ROWS
+               ? TR_STOPPED
+               : TR_OK;
+}
+
+static tr_status emit_sorted_morsel(tr_task *task, void *context, size_t index)
+{
+    aggregate_op *group = context;
+    return emit_groups(task, group, group->sorted_groups, group->morsel_starts[index],
+                       group->morsel_starts[index + 1]);
+}
+
+static tr_status sort_by_key(tr_task *task, const tr_layout *key, char **groups, uint32_t count,
+                             char *const **out)
+{
+    tr_sort_column *columns = TR_SCRATCH_ZEROED(task, tr_sort_column, key->field_count);
+    for (uint32_t k = 0; k < key->field_count; k++)
+        TR_TRY(tr_layout_read(task, key, k, groups, count, &columns[k].values));
+    const tr_str *keys;
+    tr_sel order;
+    TR_TRY(tr_pack_sort_keys(task, columns, key->field_count, count, &keys));
+    TR_TRY(tr_sort_segments(task, keys, (uint32_t[]){0, count}, 1, &order));
+    return tr_records_take(task, groups, order, out);
+}
+
+static tr_status emit_sorted(tr_task *task, aggregate_op *group, size_t work_bytes)
+{
+    uint32_t count = 0;
+    char **groups = TR_SCRATCH(task, char *, group->group_count);
+    for (size_t i = 0; i < group->partition_count; i++) {
+        const tr_key_table *table = &group->partitions[i].table;
+        for (size_t g = 0; g < table->count; g++)
+            groups[count++] = table->records[g];
+    }
+    TR_TRY(sort_by_key(task, &group->shape.key, groups, count, &group->sorted_groups));
+    size_t *starts = group->morsel_starts = TR_SCRATCH_ZEROED(task, size_t, count + 1);
+    size_t morsel_rows = (size_t)BATCHES_PER_MORSEL * group->op.settings.batch_rows;
+    size_t morsel_count = 0;
+    for (; starts[morsel_count] < count; morsel_count++)
+        starts[morsel_count + 1] = tr_groups_run_end(&group->shape, group->sorted_groups,
+                                                     starts[morsel_count], count, morsel_rows);
+    return tr_emit_morsels(task, &group->op, morsel_count, work_bytes, emit_sorted_morsel);
+}
+
+/* Few groups, all in the threads' tables, are merged into one without the cost of partitions. */
+static tr_status merge_tables(tr_task *task, aggregate_op *group)
+{
+    group_partition *only = group->partitions;
+    group->partition_count = 1;
+    only->is_complete = true;
+    TR_TRY(start_table(group, &only->arena, group->workers[0].table.count, &only->table));
+    for (uint32_t i = 0; i < group->worker_count; i++) {
+        const tr_key_table *table = &group->workers[i].table;
+        TR_TRY(tr_groups_merge(task, &group->shape, table->records, (uint32_t)table->count,
+                               &only->table));
+    }
+    return TR_OK;
+}
+
+static tr_status finish_aggregate(tr_task *task, tr_op *op)
+{
+    enum { MOST_MERGED_GROUPS = 8192 };
+    aggregate_op *group = (aggregate_op *)op;
+    size_t waiting_count = 0;
+    size_t folded_count = 0;
+    for (uint32_t i = 0; i < op->node->inputs.count; i++)
+        waiting_count += tr_partitions_count(&group->waiting_rows[i], TR_EVERY_WORKER);
+    for (size_t i = 0; i < TR_PARTITION_COUNT; i++)
+        waiting_count += group->partitions[i].table.count;
+    for (uint32_t i = 0; i < group->worker_count; i++)
+        folded_count += group->workers[i].table.count;
+    size_t work_bytes = (waiting_count + folded_count) * group->shape.record_bytes;
+
+    group->partition_count = TR_PARTITION_COUNT;
+    if (waiting_count == 0 && folded_count <= MOST_MERGED_GROUPS)
+        TR_TRY(merge_tables(task, group));
+    else
+        TR_TRY(tr_workers_run(task, group->worker_count, work_bytes, distribute_table, group));
+    if (op->node->is_order_seen) {
+        TR_TRY(tr_workers_run(task, group->partition_count, work_bytes, complete_while_few, group));
+        if (group->group_count <= TR_SMALL_RESULT_ROWS)
+            return emit_sorted(task, group, work_bytes);
+    }
+    return tr_emit_morsels(task, op, group->partition_count, work_bytes, emit_partition);
+}
+
+static void close_aggregate(tr_op *op)
+{
+    aggregate_op *group = (aggregate_op *)op;
+    for (uint32_t i = 0; i < group->worker_count; i++)
+        tr_arena_clear(&group->workers[i].arena);
+    for (uint32_t i = 0; i < op->node->inputs.count; i++)
+        tr_partitions_clear(&group->waiting_rows[i], TR_EVERY_WORKER);
+    tr_partitions_clear(&group->waiting_groups, TR_EVERY_WORKER);
+    for (size_t i = 0; i < TR_PARTITION_COUNT; i++)
+        tr_arena_clear(&group->partitions[i].arena);
+}
+
+const tr_op_class tr_op_aggregate = {
+    .bytes = sizeof(aggregate_op),
+    .open = open_aggregate,
+    .push = push_aggregate,
+    .finish = finish_aggregate,
+    .close = close_aggregate,
+};

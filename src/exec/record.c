@@ -1,0 +1,208 @@
+#include "exec/record.h"
+
+#include <math.h>
+
+#include "data/pack.h"
+
+static size_t stored_bytes(const tr_type *type)
+{
+    return tr_kind_is_nested(type->kind) ? sizeof(tr_str) : tr_kind_bytes(type->kind);
+}
+
+tr_layout tr_layout_make(tr_pool *pool, tr_layout_role role, tr_types types, size_t start)
+{
+    tr_layout layout = {.role = role, .field_count = types.count, .start = (uint32_t)start};
+    layout.fields = TR_POOL_NEW(pool, tr_layout_field, types.count);
+    size_t offset = start;
+    for (size_t bytes = sizeof(tr_str); bytes > 0; bytes /= 2) {
+        for (uint32_t i = 0; i < types.count; i++) {
+            if (stored_bytes(types.items[i]) != bytes)
+                continue;
+            layout.fields[i].type = types.items[i];
+            layout.fields[i].offset = (uint32_t)offset;
+            layout.string_count += bytes == sizeof(tr_str);
+            offset += bytes;
+        }
+    }
+    layout.nulls_offset = (uint32_t)offset;
+    if (role != TR_LAYOUT_KEYS_WITHOUT_NULLS)
+        offset += (types.count + 7) / 8;
+    layout.end =
+        (uint32_t)tr_round_up(role == TR_LAYOUT_VALUES ? offset : tr_max(offset, start + 1), 8);
+    return layout;
+}
+
+TR_KERNEL void point_at_records(char *first, size_t record_bytes, size_t count, char **out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = first + i * record_bytes;
+}
+
+tr_status tr_records_new(tr_task *task, size_t record_bytes, uint32_t count, char ***out)
+{
+    *out = TR_SCRATCH(task, char *, count);
+    point_at_records(TR_SCRATCH(task, char, record_bytes *count), record_bytes, count, *out);
+    return TR_OK;
+}
+
+tr_status tr_records_take(tr_task *task, char *const *records, tr_sel sel, char *const **out)
+{
+    char **taken = sel.rows ? TR_SCRATCH(task, char *, sel.count) : NULL;
+    for (uint32_t i = 0; taken && i < sel.count; i++)
+        taken[i] = records[sel.rows[i]];
+    *out = taken ? taken : records;
+    return TR_OK;
+}
+
+/* Checks first, since threads would fight over a cache line that each of them wrote to. */
+static void raise_flag(atomic_bool *flag)
+{
+    if (!atomic_load_explicit(flag, memory_order_relaxed))
+        atomic_store_explicit(flag, true, memory_order_relaxed);
+}
+
+TR_INLINE void scatter(size_t width, const char *values, char *const *records, size_t offset,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(records[i] + offset, values + i * width, width);
+}
+
+/* NaN has many bit patterns, which are all one key. */
+static void unify_nans(const tr_vec *column, char *const *records, size_t offset)
+{
+    for (uint32_t i = 0; i < column->count; i++) {
+        if (column->type->kind == TR_DOUBLE && isnan(column->doubles[i]))
+            memcpy(records[i] + offset, &(double){NAN}, sizeof(double));
+        else if (column->type->kind == TR_FLOAT && isnan(column->floats[i]))
+            memcpy(records[i] + offset, &(float){NAN}, sizeof(float));
+    }
+}
+
+/* Short strings are copied too, into bytes that are then reused, to spare an unpredictable branch.
+ */
+static tr_status keep_strings(const tr_vec *column, char *const *records, size_t offset,
+                              tr_arena *keep)
+{
+    const tr_str *strs = column->strs;
+    size_t total = 0;
+    for (size_t i = 0; i < column->count; i++)
+        total += tr_str_is_inline(&strs[i]) ? 0 : strs[i].length;
+    if (total == 0)
+        return TR_OK;
+    char *next = TR_NEW(keep, char, total);
+    for (size_t i = 0, count = column->count; i < count; i++) {
+        uint64_t is_long = -(uint64_t)!tr_str_is_inline(&strs[i]);
+        tr_copy_padded(tr_str_bytes(&strs[i]), strs[i].length, next);
+        tr_store_word((strs[i].tail & ~is_long) | ((uintptr_t)next & is_long),
+                      records[i] + offset + offsetof(tr_str, tail));
+        next += strs[i].length & is_long;
+    }
+    return TR_OK;
+}
+
+static tr_status write_field(tr_task *task, const tr_layout *layout, uint32_t index,
+                             const tr_vec *column, char *const *records, tr_arena *keep)
+{
+    tr_layout_field *field = &layout->fields[index];
+    bool is_key = layout->role != TR_LAYOUT_VALUES;
+    tr_kind kind = field->type->kind;
+    if (is_key && (tr_kind_is_nested(kind) || kind == TR_DYNAMIC))
+        TR_TRY(tr_pack_canonical(task, column, &column));
+    else if (tr_kind_is_nested(kind))
+        TR_TRY(tr_pack(task, column, &column));
+    TR_WITH_FIXED_WIDTH(stored_bytes(field->type),
+                        scatter(width, column->data, records, field->offset, column->count))
+    if (is_key && (kind == TR_FLOAT || kind == TR_DOUBLE))
+        unify_nans(column, records, field->offset);
+    if (!column->is_ascii)
+        raise_flag(&field->has_non_ascii);
+    if (column->nulls && layout->role != TR_LAYOUT_KEYS_WITHOUT_NULLS) {
+        raise_flag(&field->has_nulls);
+        size_t offset = layout->nulls_offset + index / 8;
+        const uint8_t *nulls = column->nulls;
+        for (size_t i = 0, count = column->count; i < count; i++)
+            ((uint8_t *)records[i])[offset] |= (uint8_t)(nulls[i] << index % 8);
+    }
+    return keep && tr_kind_is_string(column->type->kind)
+               ? keep_strings(column, records, field->offset, keep)
+               : TR_OK;
+}
+
+tr_status tr_layout_write(tr_task *task, const tr_layout *layout, const tr_vec *const *columns,
+                          char *const *records, uint32_t count, tr_arena *keep)
+{
+    for (size_t offset = layout->nulls_offset & ~7U; offset < layout->end; offset += 8) {
+        for (size_t i = 0; i < count; i++)
+            tr_store_word(0, records[i] + offset);
+    }
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        TR_TRY(write_field(task, layout, i, columns[i], records, keep));
+    return TR_OK;
+}
+
+void tr_layout_write_nulls(const tr_layout *layout, char *record)
+{
+    memset(record + layout->start, 0, layout->nulls_offset - layout->start);
+    memset(record + layout->nulls_offset, 0xff, layout->end - layout->nulls_offset);
+    for (uint32_t i = 0; i < layout->field_count; i++)
+        raise_flag(&layout->fields[i].has_nulls);
+}
+
+TR_INLINE void gather(size_t width, char *const *records, size_t offset, size_t count,
+                      char *restrict out)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(out + i * width, records[i] + offset, width);
+}
+
+tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
+                         char *const *records, uint32_t count, const tr_vec **out)
+{
+    const tr_layout_field *held = &layout->fields[field];
+    bool is_packed = tr_kind_is_nested(held->type->kind);
+    tr_vec *column =
+        TR_NEED(tr_vec_new(task, is_packed ? tr_type_of(TR_DYNAMIC) : held->type, count));
+    TR_WITH_FIXED_WIDTH(stored_bytes(held->type),
+                        gather(width, records, held->offset, count, column->data))
+    column->is_ascii = !atomic_load_explicit(&held->has_non_ascii, memory_order_relaxed);
+    /* Whoever reads these strings will otherwise wait for each in turn. */
+    for (size_t i = 0; tr_kind_is_string(column->type->kind) && i < count; i++)
+        __builtin_prefetch(tr_str_bytes(&column->strs[i]), 0, 2);
+    if (atomic_load_explicit(&held->has_nulls, memory_order_relaxed)) {
+        uint8_t *nulls = TR_SCRATCH(task, uint8_t, count);
+        size_t offset = layout->nulls_offset + field / 8;
+        for (size_t i = 0; i < count; i++)
+            nulls[i] = (uint8_t)records[i][offset] >> field % 8 & 1;
+        column->nulls = memchr(nulls, 1, count) ? nulls : NULL;
+    }
+    *out = column;
+    return is_packed ? tr_unpack(task, column, held->type, out) : TR_OK;
+}
+
+typedef struct record_batch {
+    tr_batch batch;
+    const tr_record_column *columns;
+    char *const *records;
+} record_batch;
+
+static tr_status fetch_from_records(tr_task *task, tr_batch *batch, uint32_t index, tr_sel sel,
+                                    const tr_vec **out)
+{
+    const record_batch *held = (const record_batch *)batch;
+    tr_record_column column = held->columns[index];
+    if (!column.layout)
+        return tr_vec_all_null(task, column.type, sel.count, out);
+    char *const *records;
+    TR_TRY(tr_records_take(task, held->records, sel, &records));
+    return tr_layout_read(task, column.layout, column.field, records, sel.count, out);
+}
+
+tr_status tr_batch_of_records(tr_task *task, const tr_record_column *columns, uint32_t column_count,
+                              char *const *records, uint32_t count, tr_batch **out)
+{
+    record_batch *held = TR_SCRATCH(task, record_batch, 1);
+    *held = (record_batch){.columns = columns, .records = records};
+    *out = &held->batch;
+    return tr_batch_init(task, count, column_count, fetch_from_records, &held->batch);
+}

@@ -1,0 +1,65 @@
+/* The row form in which operators hold data, so that reaching a row costs one cache miss. A record
+ * is one or more parts, each with a layout: strings first, then the other values by size, then a
+ * null bit for each, then zeros up to a whole word. Nested values are packed into strings.
+ *
+ * Equal keys have equal bytes, apart from the pointers of long strings. */
+#pragma once
+
+#include "data/batch.h"
+
+typedef struct tr_layout_field {
+    const tr_type *type;
+    uint32_t offset;
+    atomic_bool has_nulls; /* in any record written so far */
+    atomic_bool has_non_ascii;
+} tr_layout_field;
+
+typedef enum tr_layout_role {
+    TR_LAYOUT_VALUES,
+    TR_LAYOUT_KEYS,
+    TR_LAYOUT_KEYS_WITHOUT_NULLS, /* saves the null bits, which often take a word of their own */
+} tr_layout_role;
+
+/* Offsets count from the start of the record. */
+typedef struct tr_layout {
+    tr_layout_role role;
+    tr_layout_field *fields;
+    uint32_t field_count;
+    uint32_t string_count;
+    uint32_t start;
+    uint32_t nulls_offset;
+    uint32_t end;
+} tr_layout;
+
+typedef TR_LIST(const tr_type *) tr_types;
+
+/* Keys take at least one word, even if there are none. */
+tr_layout tr_layout_make(tr_pool *pool, tr_layout_role role, tr_types types, size_t start);
+
+/* Room for `count` records in scratch memory. */
+tr_status tr_records_new(tr_task *task, size_t record_bytes, uint32_t count, char ***out);
+
+/* The selected ones of some records. */
+tr_status tr_records_take(tr_task *task, char *const *records, tr_sel sel, char *const **out);
+
+/* Writes one part of each record. Long strings are copied into `keep`, or without it borrowed. */
+tr_status tr_layout_write(tr_task *task, const tr_layout *layout, const tr_vec *const *columns,
+                          char *const *records, uint32_t count, tr_arena *keep);
+
+/* Makes every field of the part null. */
+void tr_layout_write_nulls(const tr_layout *layout, char *record);
+
+/* Long strings stay where the records have them. */
+tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
+                         char *const *records, uint32_t count, const tr_vec **out);
+
+/* Where a column of a batch of records is held; nowhere, if `layout` is NULL, and then it is null.
+ */
+typedef struct tr_record_column {
+    const tr_layout *layout;
+    uint32_t field;
+    const tr_type *type;
+} tr_record_column;
+
+tr_status tr_batch_of_records(tr_task *task, const tr_record_column *columns, uint32_t column_count,
+                              char *const *records, uint32_t count, tr_batch **out);

@@ -1,0 +1,21 @@
+/* The properties that mean something to Trotter. Others, such as Hadoop's, are accepted in silence,
+ * unless they would change a result. */
+#pragma once
+
+#include "exec/execute.h"
+
+typedef struct tr_settings {
+    uint32_t thread_count; /* 0 until it is set or first needed; likewise the memory */
+    size_t memory_bytes;
+    const char *rules_off;
+    tr_run_settings run;
+} tr_settings;
+
+tr_settings tr_settings_default(void);
+
+/* `value` is borrowed for as long as the settings live. */
+tr_status tr_settings_set(tr_task *task, tr_settings *settings, const char *name,
+                          const char *value);
+
+/* Asks the machine for what was not set. */
+void tr_settings_complete(tr_settings *settings);

@@ -1,0 +1,198 @@
+/* Statements at the top level, and the aliases that they define. */
+#include "plan/scope.h"
+
+/* Planning and running both recurse once for each step; see TR_STACK_BYTES. */
+enum { LONGEST_CHAIN = 100000 };
+
+static tr_status bind_format(tr_binder *binder, const tr_statement *statement, tr_format_use *out)
+{
+    tr_ast_using using = statement->using;
+    binder->task->position = using.name ? using.position : statement->position;
+    const tr_ast_using *defined =
+        using.name ? tr_name_map_get(&binder->definitions, using.name) : NULL;
+    if (defined)
+        using = *defined;
+    return tr_format_find(binder->task, binder->pool, using.name, using.options, out);
+}
+
+static tr_status bind_load(tr_binder *binder, const tr_statement *statement, tr_relation *out)
+{
+    tr_pool *pool = binder->pool;
+    tr_node *scan = tr_node_new(pool, TR_NODE_SCAN, statement->position, NULL);
+    scan->scan.location = statement->path;
+    TR_TRY(bind_format(binder, statement, &scan->scan.loader));
+    const tr_type *schema = statement->as.tuple;
+    if (schema && schema->kind == TR_TUPLE && schema->field_count > 0) {
+        scan->scan.declared_width = schema->field_count;
+        for (uint32_t i = 0; i < schema->field_count; i++)
+            TR_APPEND(pool, &scan->scan.columns,
+                      (tr_scan_column){i, NULL, schema->fields[i].type, statement->position});
+    } else {
+        schema = tr_type_text_row();
+        TR_APPEND(pool, &scan->scan.columns,
+                  (tr_scan_column){TR_WHOLE_ROW, NULL, schema, statement->position});
+    }
+    out->node = scan;
+    out->schema = schema;
+    return TR_OK;
+}
+
+static tr_status bind_operator(tr_binder *binder, const tr_statement *statement, tr_relation *out)
+{
+    tr_relation *inputs = TR_POOL_NEW(binder->pool, tr_relation, statement->inputs.count);
+    for (uint32_t i = 0; i < statement->inputs.count; i++)
+        TR_TRY(tr_bind_input(binder, &statement->inputs.items[i], &inputs[i]));
+    *out = (tr_relation){0};
+    switch (statement->kind) {
+    case TR_STATEMENT_LOAD:
+        return bind_load(binder, statement, out);
+    case TR_STATEMENT_GROUP:
+        return tr_bind_group(binder, statement, inputs, out);
+    case TR_STATEMENT_JOIN:
+    case TR_STATEMENT_CROSS:
+        return tr_bind_join(binder, statement, inputs, out);
+    case TR_STATEMENT_UNION:
+        return tr_bind_union(binder, statement, inputs, out);
+    case TR_STATEMENT_ALIAS:
+        *out = inputs[0];
+        return TR_OK;
+    default:
+        *out = (tr_relation){
+            .node = inputs[0].node, .schema = inputs[0].schema, .is_reduced = inputs[0].is_reduced};
+        return tr_bind_step(&(tr_scope){.binder = binder, .schema = out->schema}, statement, out);
+    }
+}
+
+static tr_status find_relation(tr_binder *binder, const char *alias, tr_position position,
+                               const tr_relation **out)
+{
+    bool is_latest = strcmp(alias, "@") == 0;
+    *out = is_latest ? binder->latest : tr_name_map_get(&binder->relations, alias);
+    if (*out)
+        return TR_OK;
+    if (is_latest)
+        return TR_FAIL_AT(binder->task, position,
+                          "@ means the previous relation, and there is none");
+    return TR_FAIL_AT(binder->task, position, "no relation called '%s' has been defined", alias);
+}
+
+tr_status tr_bind_input(tr_binder *binder, const tr_ast_input *input, tr_relation *out)
+{
+    if (input->statement)
+        return bind_operator(binder, input->statement, out);
+    const tr_relation *relation;
+    TR_TRY(find_relation(binder, input->alias, input->position, &relation));
+    *out = *relation;
+    return TR_OK;
+}
+
+static tr_status define(tr_binder *binder, const char *alias, tr_relation relation)
+{
+    if (relation.node->depth > LONGEST_CHAIN) {
+        return TR_FAIL_AT(binder->task, relation.node->position,
+                          "this relation is more than %d steps from its input", LONGEST_CHAIN);
+    }
+    relation.alias = alias;
+    if (!relation.node->alias)
+        relation.node->alias = alias;
+    binder->latest = tr_pool_copy(binder->pool, &relation, sizeof relation);
+    if (alias)
+        tr_name_map_set(binder->pool, &binder->relations, alias, binder->latest);
+    return TR_OK;
+}
+
+static const tr_expr *otherwise_condition(tr_pool *pool, tr_exprs conditions, bool takes_nulls)
+{
+    const tr_expr *any = tr_expr_share(tr_expr_connect(pool, TR_EXPR_OR, conditions));
+    const tr_expr *tests[] = {tr_expr_not(pool, any), tr_expr_is_null(pool, any)};
+    return tr_expr_connect(pool, TR_EXPR_OR, (tr_exprs){tests, takes_nulls ? 2 : 1});
+}
+
+static tr_status bind_split(tr_binder *binder, const tr_statement *statement)
+{
+    tr_relation input;
+    TR_TRY(tr_bind_input(binder, &statement->inputs.items[0], &input));
+    tr_scope scope = {.binder = binder, .schema = input.schema};
+    tr_exprs conditions = {0};
+    for (uint32_t i = 0; i < statement->branches.count; i++) {
+        const tr_ast_branch *branch = &statement->branches.items[i];
+        const tr_expr *condition;
+        if (branch->condition)
+            TR_TRY(tr_bind_condition(&scope, branch->condition, &condition));
+        else
+            condition = otherwise_condition(binder->pool, conditions, branch->takes_nulls);
+        TR_APPEND(binder->pool, &conditions, condition);
+    }
+    for (uint32_t i = 0; i < statement->branches.count; i++) {
+        const tr_ast_branch *branch = &statement->branches.items[i];
+        tr_relation part = input;
+        part.node = tr_node_new(binder->pool, TR_NODE_FILTER, branch->position, input.node);
+        tr_node_add_condition(binder->pool, part.node, conditions.items[i]);
+        TR_TRY(define(binder, branch->alias, part));
+    }
+    return TR_OK;
+}
+
+tr_status tr_bind_definition(tr_binder *binder, const tr_statement *statement)
+{
+    if (statement->kind == TR_STATEMENT_DEFINE) {
+        tr_name_map_set(binder->pool, &binder->definitions, statement->alias, &statement->using);
+        return TR_OK;
+    }
+    if (statement->kind == TR_STATEMENT_SPLIT)
+        return bind_split(binder, statement);
+    tr_relation relation;
+    TR_TRY(bind_operator(binder, statement, &relation));
+    return define(binder, statement->alias, relation);
+}
+
+tr_status tr_bind_store(tr_binder *binder, const tr_statement *statement, tr_node **out)
+{
+    tr_relation input;
+    TR_TRY(tr_bind_input(binder, &statement->inputs.items[0], &input));
+    tr_node *store = tr_node_new(binder->pool, TR_NODE_STORE, statement->position, input.node);
+    TR_APPEND(binder->pool, &store->exprs,
+              tr_schema_row(binder->pool, input.node, 0, input.schema));
+    store->alias = input.alias;
+    store->store.storer = tr_format_for_dump();
+    *out = store;
+    if (statement->kind != TR_STATEMENT_STORE)
+        return TR_OK;
+
+    store->store.location = statement->path;
+    store->store.part_name = input.is_reduced ? "part-r-00000" : "part-m-00000";
+    TR_TRY(bind_format(binder, statement, &store->store.storer));
+    if (!store->store.storer.format->write)
+        return TR_FAIL(binder->task, "%s can load, but not store",
+                       store->store.storer.format->name);
+    return tr_format_refuse_compressed(binder->task, statement->path);
+}
+
+static const char *describe_schema(tr_pool *pool, const char *alias, const tr_type *schema)
+{
+    if (schema->kind == TR_ROW)
+        return tr_pool_printf(pool, "Schema for %s unknown.\n", alias);
+    return tr_pool_printf(pool, "%s: {%s}\n", alias, tr_type_describe_fields(pool, schema));
+}
+
+tr_status tr_bind_describe(tr_binder *binder, const tr_ast_input *input, const char **out)
+{
+    const char *alias = input->alias ? input->alias : "@";
+    const char *separator = strstr(alias, "::");
+    if (!separator) {
+        tr_relation relation;
+        TR_TRY(tr_bind_input(binder, input, &relation));
+        *out =
+            describe_schema(binder->pool, relation.alias ? relation.alias : alias, relation.schema);
+        return TR_OK;
+    }
+    const tr_relation *outer;
+    TR_TRY(find_relation(binder, tr_pool_copy(binder->pool, alias, (size_t)(separator - alias)),
+                         input->position, &outer));
+    const tr_bound *value = tr_name_map_get(&outer->inner_values, separator + 2);
+    if (!value || value->type->kind != TR_BAG)
+        return TR_FAIL_AT(binder->task, input->position, "the block of '%s' defines no bag '%s'",
+                          outer->alias, separator + 2);
+    *out = describe_schema(binder->pool, alias, tr_type_element(value->type));
+    return TR_OK;
+}
