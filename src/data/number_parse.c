@@ -1,5 +1,6 @@
-/* Plain numbers of up to 16 characters are read 8 digits at a time, without a branch on their
- * length. Everything else takes the general path, which holds all of Pig's rules. */
+/* Plain numbers of up to 16 characters are read by arithmetic on words, with no branch, so that the
+ * compiler can do several rows in one instruction. Everything else then takes the general path,
+ * which holds all of Pig's rules. */
 #include "data/number_parse.h"
 
 #include <math.h>
@@ -7,100 +8,115 @@
 
 #include "base/charconv.h"
 
-static const uint64_t powers_of_ten[] = {
-    1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000,
-};
+enum { STEP_ROWS = 256 };
 
-/* The first `length` (1 to 8) characters as digit values, with zeros in front. */
-TR_INLINE uint64_t load_digits(const char *text, uint32_t length)
+/* A number's characters, less '0', at the end of 16 bytes with zeros in front. */
+typedef struct digits {
+    uint64_t high;
+    uint64_t low;
+} digits;
+
+TR_INLINE uint64_t mask_if(bool condition)
 {
-    return (tr_load_word(text) ^ tr_repeat_byte('0')) << (64 - 8 * length);
+    return -(uint64_t)condition;
 }
 
-TR_INLINE bool are_digits(uint64_t digits)
+/* Nonzero if any byte is not a digit. */
+TR_INLINE uint64_t non_digits(uint64_t word)
 {
-    return (((digits + tr_repeat_byte(0x80 - 10)) | digits) & tr_repeat_byte(0x80)) == 0;
+    return ((word + tr_repeat_byte(0x80 - 10)) | word) & tr_repeat_byte(0x80);
 }
 
 /* Joins neighbours into pairs, then fours, then all eight. */
-TR_INLINE uint64_t value_of_digits(uint64_t digits)
+TR_INLINE uint64_t value_of_digits(uint64_t word)
 {
-    uint64_t pairs = (digits * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
-    uint64_t fours = (pairs * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
-    return fours * (1 + (10000ULL << 32)) >> 32;
+    uint64_t pairs = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
+    return (fours & UINT32_MAX) * 10000 + (fours >> 32);
 }
 
-TR_INLINE bool read_plain_integer(const char *text, uint32_t length, int64_t *out)
+/* Closes the gap at `point`, the lowest bit of a byte or 0, by moving the bytes before it up. */
+TR_INLINE uint64_t drop_point(uint64_t word, uint64_t point)
 {
-    bool is_negative = *text == '-';
-    text += is_negative;
-    length -= is_negative;
-    uint64_t value;
-    if (length - 1 < 8) {
-        uint64_t digits = load_digits(text, length);
-        if (!are_digits(digits))
-            return false;
-        value = value_of_digits(digits);
-    } else if (length - 1 < 16) {
-        uint64_t high = load_digits(text, length - 8);
-        uint64_t low = load_digits(text + length - 8, 8);
-        if (!are_digits(high) || !are_digits(low))
-            return false;
-        value = value_of_digits(high) * powers_of_ten[8] + value_of_digits(low);
-    } else {
-        return false;
-    }
-    *out = is_negative ? -(int64_t)value : (int64_t)value;
-    return true;
+    uint64_t before = (point - 1) & mask_if(point != 0);
+    uint64_t after = ~(before | (point * 0xff));
+    return (word & after) | (word & before) << 8;
+}
+
+TR_INLINE uint64_t find_point(uint64_t word)
+{
+    uint64_t points = tr_match_byte(word, '.' ^ '0');
+    return (points & -points) >> 7;
+}
+
+TR_INLINE double real_of_bits(uint64_t bits)
+{
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+TR_INLINE uint64_t bits_of_real(double real)
+{
+    return tr_load_word(&real);
+}
+
+TR_INLINE double factor_if(uint64_t test, double factor)
+{
+    uint64_t one = bits_of_real(1);
+    return real_of_bits(one ^ ((one ^ bits_of_real(factor)) & mask_if(test != 0)));
 }
 
 /* Both sides of the division are exact, so its one rounding gives the nearest double. With only
  * 8 digits that is never so near the middle of two floats that rounding again could go wrong. */
-TR_INLINE bool read_short_decimal(const char *text, uint32_t length, double *out)
+TR_INLINE double decimal_value(uint64_t value, uint64_t point, uint64_t high_point)
 {
-    uint64_t digits = load_digits(text, length);
-    uint64_t points = tr_match_byte(digits, '.' ^ '0');
-    uint32_t fraction_length = 0;
-    if (points) {
-        uint64_t point = (points & -points) >> 7;
-        digits = (digits & -(point << 8)) | ((digits & (point - 1)) << 8);
-        fraction_length = (uint32_t)__builtin_clzll(point) / 8;
-    }
-    *out =
-        (double)(int64_t)value_of_digits(digits) / (double)(int64_t)powers_of_ten[fraction_length];
-    return are_digits(digits) && length > (points != 0);
+    double scale = factor_if(point & 0x0001000100010001, 1e1) *
+                   factor_if(point & 0x0000010100000101, 1e2) *
+                   factor_if(point & 0x0000000001010101, 1e4) * factor_if(high_point, 1e8);
+    /* A conversion that vector units without AVX-512 can do too. */
+    double exact = real_of_bits(value | bits_of_real(0x1p52)) - 0x1p52;
+    return exact / scale;
 }
 
-/* Up to 7 digits, a point, and up to 8 more. */
-TR_INLINE bool read_long_decimal(const char *text, uint32_t length, double *out)
+/* Reads an optional minus, digits and, for a real, an optional point. `first` and `last` are the
+ * text's first and last 8 bytes; only a wide number has more than 8. Nonzero if that fails. */
+TR_INLINE uint64_t read_plain(tr_kind kind, bool is_wide, uint64_t first, uint64_t last,
+                              uint64_t length, size_t row, void *values)
 {
-    uint64_t points = tr_match_byte(tr_load_word(text), '.');
-    uint32_t whole_length = points ? (uint32_t)__builtin_ctzll(points) / 8 : 0;
-    uint32_t fraction_length = length - whole_length - 1;
-    if (whole_length == 0 || fraction_length - 1 >= 8)
-        return false;
-    uint64_t whole = load_digits(text, whole_length);
-    uint64_t fraction = load_digits(text + whole_length + 1, fraction_length);
-    uint64_t scale = powers_of_ten[fraction_length];
-    uint64_t scaled = value_of_digits(whole) * scale + value_of_digits(fraction);
-    *out = (double)(int64_t)scaled / (double)(int64_t)scale;
-    return are_digits(whole) && are_digits(fraction);
-}
+    uint64_t is_negative = mask_if((first & 0xff) == '-');
+    first = ((first ^ tr_repeat_byte('0')) & ~(is_negative & 0xff)) << (-8 * length & 63);
+    uint64_t is_long = is_wide ? mask_if(length > 8) : 0;
+    digits number = {first & is_long,
+                     (first & ~is_long) | ((last ^ tr_repeat_byte('0')) & is_long)};
 
-TR_INLINE bool read_plain_decimal(tr_kind kind, const char *text, uint32_t length, double *out)
-{
-    bool is_negative = *text == '-';
-    text += is_negative;
-    length -= is_negative;
-    double value;
-    if (length - 1 < 8) {
-        if (!read_short_decimal(text, length, &value))
-            return false;
-    } else if (kind == TR_FLOAT || length - 1 >= 16 || !read_long_decimal(text, length, &value)) {
-        return false;
+    bool is_real = kind == TR_FLOAT || kind == TR_DOUBLE;
+    uint64_t low_point = is_real ? find_point(number.low) : 0;
+    uint64_t high_point = is_real ? find_point(number.high) : 0;
+    uint64_t has_low_point = mask_if(low_point != 0);
+    number.low = drop_point(number.low, low_point) | (number.high >> 56 & has_low_point);
+    number.high =
+        (number.high << 8 & has_low_point) | (drop_point(number.high, high_point) & ~has_low_point);
+
+    uint64_t value = value_of_digits(number.high) * 100000000 + value_of_digits(number.low);
+    uint64_t digit_count = length + is_negative + mask_if((low_point | high_point) != 0);
+    uint64_t faults = non_digits(number.high) | non_digits(number.low) |
+                      mask_if(length > (is_wide ? 16 : 8)) |
+                      mask_if(digit_count - 1 >= (is_real ? 15 : 16));
+    if (is_real) {
+        double real = decimal_value(value, low_point | high_point, high_point);
+        real = real_of_bits(bits_of_real(real) | is_negative << 63);
+        if (kind == TR_FLOAT)
+            ((float *)values)[row] = (float)real;
+        else
+            ((double *)values)[row] = real;
+        return faults;
     }
-    *out = is_negative ? -value : value;
-    return true;
+    if (kind == TR_INT)
+        ((uint32_t *)values)[row] = (uint32_t)((value ^ is_negative) - is_negative);
+    else
+        ((uint64_t *)values)[row] = (value ^ is_negative) - is_negative;
+    return faults | (kind == TR_INT ? value >> 31 : 0);
 }
 
 typedef struct numeral {
@@ -251,32 +267,46 @@ static TR_NOINLINE tr_status parse_any_number(tr_task *task, const tr_slices *te
     return TR_OK;
 }
 
-TR_INLINE bool parse_plain_number(tr_kind kind, const char *text, uint32_t length, uint32_t row,
-                                  void *values)
+/* Returns whether any row has faults. */
+TR_INLINE bool read_plain_rows(tr_kind kind, bool is_wide, const char *const *starts,
+                               const uint32_t *lengths, size_t count, void *restrict values,
+                               uint64_t *restrict faults)
 {
-    int64_t integer;
-    double real;
-    if (kind == TR_INT && read_plain_integer(text, length, &integer) && integer == (int32_t)integer)
-        ((int32_t *)values)[row] = (int32_t)integer;
-    else if (kind == TR_LONG && read_plain_integer(text, length, &integer))
-        ((int64_t *)values)[row] = integer;
-    else if (kind == TR_FLOAT && read_plain_decimal(kind, text, length, &real))
-        ((float *)values)[row] = (float)real;
-    else if (kind == TR_DOUBLE && read_plain_decimal(kind, text, length, &real))
-        ((double *)values)[row] = real;
-    else
-        return false;
-    return true;
+    uint64_t firsts[STEP_ROWS];
+    uint64_t lasts[STEP_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        firsts[i] = tr_load_word(starts[i]);
+        if (is_wide)
+            lasts[i] = tr_load_word(starts[i] + tr_max(lengths[i], 8) - 8);
+    }
+    uint64_t any_faults = 0;
+    for (size_t i = 0; i < count; i++) {
+        faults[i] =
+            read_plain(kind, is_wide, firsts[i], is_wide ? lasts[i] : 0, lengths[i], i, values);
+        any_faults |= faults[i];
+    }
+    return any_faults != 0;
 }
 
 TR_INLINE tr_status parse_rows(tr_task *task, tr_kind kind, const tr_slices *text, tr_vec *numbers)
 {
-    const char *const *starts = text->starts;
-    const uint32_t *lengths = text->lengths;
-    void *values = numbers->data;
-    for (uint32_t row = 0, count = text->count; row < count; row++) {
-        if (TR_UNLIKELY(!parse_plain_number(kind, starts[row], lengths[row], row, values)))
-            TR_TRY(parse_any_number(task, text, row, numbers));
+    for (size_t first = 0; first < text->count; first += STEP_ROWS) {
+        size_t count = tr_min(STEP_ROWS, text->count - first);
+        const char *const *starts = text->starts + first;
+        const uint32_t *lengths = text->lengths + first;
+        void *values = (char *)numbers->data + first * tr_kind_bytes(kind);
+        uint32_t longest = 0;
+        for (size_t i = 0; i < count; i++)
+            longest = lengths[i] > longest ? lengths[i] : longest;
+        uint64_t faults[STEP_ROWS];
+        bool has_faults =
+            longest > 8 && kind != TR_FLOAT
+                ? read_plain_rows(kind, true, starts, lengths, count, values, faults)
+                : read_plain_rows(kind, false, starts, lengths, count, values, faults);
+        for (size_t i = 0; has_faults && i < count; i++) {
+            if (faults[i])
+                TR_TRY(parse_any_number(task, text, (uint32_t)(first + i), numbers));
+        }
     }
     return TR_OK;
 }

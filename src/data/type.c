@@ -32,6 +32,13 @@ const tr_type *tr_type_text_row(void)
     return &row;
 }
 
+const tr_type *tr_type_chararray_row(void)
+{
+    static const tr_field text = {NULL, &general_types[TR_CHARARRAY]};
+    static const tr_type row = {TR_ROW, 1, &text};
+    return &row;
+}
+
 static const tr_type *new_type(tr_pool *pool, tr_kind kind, const tr_field *fields, uint32_t count)
 {
     tr_type *type = TR_POOL_NEW(pool, tr_type, 1);

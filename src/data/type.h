@@ -34,7 +34,8 @@ typedef struct tr_field {
 typedef TR_LIST(tr_field) tr_fields;
 
 /* A tuple lists its fields. The lists have one field, their element: a tuple or row for a bag, a
- * tuple of key and value for a map, and a bytearray or dynamic value for a row. */
+ * tuple of key and value for a map, and for a row the type that all its
+ * fields have. */
 struct tr_type {
     tr_kind kind;
     uint32_t field_count;
@@ -49,8 +50,9 @@ const tr_type *tr_type_tuple(tr_pool *pool, const tr_field *fields, uint32_t cou
 const tr_type *tr_type_bag(tr_pool *pool, const char *element_name, const tr_type *element);
 const tr_type *tr_type_map(tr_pool *pool, const tr_type *value);
 
-/* A row of bytearrays, as text loaders give. */
+/* A row of bytearrays, as text loaders give; and one of chararrays, as functions that split do. */
 const tr_type *tr_type_text_row(void);
+const tr_type *tr_type_chararray_row(void);
 
 TR_INLINE bool tr_kind_is_number(tr_kind kind)
 {

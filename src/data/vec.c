@@ -1,15 +1,42 @@
 #include "data/vec.h"
 
+/* The places of the set bits of each 4-bit number. */
+static const uint32_t bit_places[16][4] = {
+    {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+    {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
+};
+
+/* Takes eight flags at a time, and writes whole groups of four of which only some count. */
+TR_KERNEL uint32_t list_rows(const uint8_t *flags, size_t count, bool wanted,
+                             uint32_t *restrict rows)
+{
+    uint64_t inversion = wanted ? 0 : tr_repeat_byte(1);
+    size_t kept = 0;
+    size_t row = 0;
+    for (; row + 8 <= count; row += 8) {
+        uint64_t bits = (tr_load_word(flags + row) ^ inversion) * 0x0102040810204080 >> 56;
+        for (size_t half = 0; half < 8; half += 4) {
+            uint64_t group = bits >> half & 15;
+            for (size_t i = 0; i < 4; i++)
+                rows[kept + i] = (uint32_t)(row + half) + bit_places[group][i];
+            kept += (size_t)__builtin_popcountll(group);
+        }
+    }
+    for (; row < count; row++) {
+        rows[kept] = (uint32_t)row;
+        kept += flags[row] == wanted;
+    }
+    return (uint32_t)kept;
+}
+
 tr_status tr_sel_where(tr_task *task, const uint8_t *flags, uint32_t count, bool wanted,
                        tr_sel *out)
 {
-    uint32_t *rows = TR_SCRATCH(task, uint32_t, (size_t)count + 1);
-    uint32_t kept = 0;
-    for (uint32_t row = 0; row < count; row++) {
-        rows[kept] = row;
-        kept += flags[row] == wanted;
+    *out = tr_sel_all(count);
+    if (memchr(flags, !wanted, count)) {
+        uint32_t *rows = TR_SCRATCH(task, uint32_t, (size_t)count + 8);
+        *out = (tr_sel){rows, list_rows(flags, count, wanted, rows)};
     }
-    *out = (tr_sel){kept == count ? NULL : rows, kept};
     return TR_OK;
 }
 

@@ -40,7 +40,7 @@ tr_group_shape tr_group_shape_make(tr_pool *pool, const tr_node *node)
                             ? add_value(pool, input, aggregation->args.items[a])
                             : TR_NO_ROW;
         shape.states[i] = (tr_group_state){aggregation, function, shape.record_bytes, fields};
-        shape.record_bytes += function ? function->state_bytes : sizeof(tr_bag_state);
+        shape.record_bytes += function ? function->state_bytes : sizeof(tr_row_list);
         input->has_bags |= !function;
     }
     for (uint32_t i = 0; i < node->inputs.count; i++)
@@ -54,9 +54,9 @@ static bool is_fed_by(const tr_group_state *state, uint32_t input)
     return state->aggregation && state->aggregation->input == input;
 }
 
-TR_INLINE tr_bag_state *bag_of(const tr_group_state *state, char *group)
+TR_INLINE tr_row_list *bag_of(const tr_group_state *state, char *group)
 {
-    return (tr_bag_state *)(group + state->offset);
+    return tr_row_list_at(group, state->offset);
 }
 
 tr_status tr_groups_update(tr_task *task, const tr_group_shape *shape, uint32_t input,
@@ -71,23 +71,6 @@ tr_status tr_groups_update(tr_task *task, const tr_group_shape *shape, uint32_t 
             TR_TRY(tr_batch_column(task, values, state->fields[0], &column));
         TR_TRY(state->function->update(keep, groups, state->offset, values->row_count, column));
     }
-    return TR_OK;
-}
-
-/* A counting sort of the rows by group. */
-static tr_status fill_bags(const tr_group_state *state, char *const *rows, char *const *groups,
-                           uint32_t count, const tr_key_table *table)
-{
-    for (uint32_t i = 0; i < count; i++)
-        bag_of(state, groups[i])->count++;
-    char **next = TR_NEW(table->arena, char *, count);
-    for (size_t g = 0; g < table->count; g++) {
-        tr_bag_state *bag = bag_of(state, table->records[g]);
-        next += bag->count;
-        bag->rows = next;
-    }
-    for (uint32_t i = count; i-- > 0;)
-        *--bag_of(state, groups[i])->rows = rows[i];
     return TR_OK;
 }
 
@@ -121,7 +104,8 @@ tr_status tr_groups_add_rows(tr_task *task, const tr_group_shape *shape, uint32_
     }
     for (uint32_t i = 0; all_groups && i < shape->node->aggregates.count; i++) {
         if (is_fed_by(&shape->states[i], input) && !shape->states[i].function)
-            TR_TRY(fill_bags(&shape->states[i], rows, all_groups, count, table));
+            TR_TRY(
+                tr_key_table_fill_lists(table, shape->states[i].offset, rows, all_groups, count));
     }
     return TR_OK;
 }

@@ -5,15 +5,9 @@
 #include "exec/key_table.h"
 #include "plan/node.h"
 
-/* The state of a collected bag: the records of its rows. */
-typedef struct tr_bag_state {
-    char **rows;
-    size_t count;
-} tr_bag_state;
-
 typedef struct tr_group_state {
     const tr_aggregation *aggregation; /* NULL if it is not used */
-    const tr_aggregate *function;      /* NULL for a bag */
+    const tr_aggregate *function;      /* NULL for a bag, whose state is a tr_row_list */
     size_t offset;
     uint32_t *fields; /* for each argument: its number among its input's values, or TR_NO_ROW */
 } tr_group_state;

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { ADDRESS_BITS = 48, SLOT_LOOKAHEAD = 32, RECORD_LOOKAHEAD = 16, CACHED_SLOT_COUNT = 1 << 15 };
+enum { ADDRESS_BITS = 48, STEP_ROWS = 256, CACHED_SLOT_COUNT = 1 << 15 };
 #define ADDRESS_MASK (((uint64_t)1 << ADDRESS_BITS) - 1)
 
 /* The size of a key in words, and how many strings it starts with. */
@@ -67,10 +67,8 @@ TR_KERNEL void hash_records(const tr_layout *key, char *const *records, size_t c
 tr_status tr_keys_hash(tr_task *task, const tr_layout *key, char *const *records, uint32_t count,
                        tr_keys *out)
 {
-    /* The hashes past the end let the probing loops look ahead without a check. */
-    uint64_t *hashes = TR_SCRATCH(task, uint64_t, (size_t)count + SLOT_LOOKAHEAD);
+    uint64_t *hashes = TR_SCRATCH(task, uint64_t, count);
     hash_records(key, records, count, hashes);
-    memset(hashes + count, 0, SLOT_LOOKAHEAD * sizeof *hashes);
     *out = (tr_keys){records, hashes, count};
     return TR_OK;
 }
@@ -119,20 +117,39 @@ TR_INLINE uint64_t *find_slot(shape key, uint64_t *slots, size_t mask, const cha
     }
 }
 
-TR_INLINE void fetch_ahead(const tr_key_table *tables, size_t partition_mask,
-                           const uint64_t *hashes)
+/* Settles most keys without a branch, by the first two slots and a comparison of words. Each loop's
+ * loads are independent, so their cache misses overlap. Returns how many rows it lists as open. */
+TR_INLINE size_t try_first_slots(shape key, const tr_key_table *tables, size_t partition_mask,
+                                 bool lists_absent, tr_keys keys, char **restrict out,
+                                 uint32_t *restrict open_rows)
 {
-    uint64_t far = hashes[SLOT_LOOKAHEAD];
-    const tr_key_table *table = &tables[tr_partition_of(far) & partition_mask];
-    __builtin_prefetch(&table->slots[far & table->slot_mask]);
-
-    /* The record is most often in the first slot or the second. */
-    uint64_t near = hashes[RECORD_LOOKAHEAD];
-    table = &tables[tr_partition_of(near) & partition_mask];
-    uint64_t first = table->slots[near & table->slot_mask];
-    uint64_t second = table->slots[(near + 1) & table->slot_mask];
-    uint64_t is_first = -(uint64_t)((first & ~ADDRESS_MASK) == tag_of(near));
-    __builtin_prefetch(record_in((first & is_first) | (second & ~is_first)));
+    for (size_t i = 0; (partition_mask || tables->slot_mask >= CACHED_SLOT_COUNT) && i < keys.count;
+         i++) {
+        const tr_key_table *table = &tables[tr_partition_of(keys.hashes[i]) & partition_mask];
+        __builtin_prefetch(&table->slots[keys.hashes[i] & table->slot_mask]);
+    }
+    for (size_t i = 0; i < keys.count; i++) {
+        uint64_t hash = keys.hashes[i];
+        const tr_key_table *table = &tables[tr_partition_of(hash) & partition_mask];
+        uint64_t first = table->slots[hash & table->slot_mask];
+        uint64_t second = table->slots[(hash + 1) & table->slot_mask];
+        uint64_t ends_at_first =
+            -(uint64_t)(((first & ~ADDRESS_MASK) == tag_of(hash)) | (first == 0));
+        out[i] = record_in((first & ends_at_first) | (second & ~ends_at_first));
+        __builtin_prefetch(out[i]);
+    }
+    size_t open_count = 0;
+    for (size_t i = 0; i < keys.count; i++) {
+        const char *wanted = keys.records[i];
+        uintptr_t is_absent = -(uintptr_t)(out[i] == NULL);
+        const char *candidate = record_in((uintptr_t)out[i] | ((uintptr_t)wanted & is_absent));
+        uint64_t difference = lists_absent ? is_absent : 0;
+        for (size_t w = 0; w < key.words; w++)
+            difference |= word_at(candidate, w) ^ word_at(wanted, w);
+        open_rows[open_count] = (uint32_t)i;
+        open_count += difference != 0;
+    }
+    return open_count;
 }
 
 /* Small tables are kept sparse, since a collision costs a mispredicted branch. */
@@ -159,10 +176,9 @@ static tr_status grow(tr_key_table *table, size_t capacity)
     if (table->slot_mask + 1 == slot_count_for(capacity))
         return TR_OK;
     TR_TRY(allocate_slots(table, capacity));
-    enum { STEP = 256 };
-    for (size_t first = 0; first < table->count; first += STEP) {
-        uint64_t hashes[STEP];
-        size_t count = tr_min(STEP, table->count - first);
+    for (size_t first = 0; first < table->count; first += STEP_ROWS) {
+        uint64_t hashes[STEP_ROWS];
+        size_t count = tr_min(STEP_ROWS, table->count - first);
         hash_records(table->key, records + first, count, hashes);
         for (size_t i = 0; i < count; i++)
             __builtin_prefetch(&table->slots[hashes[i] & table->slot_mask]);
@@ -208,64 +224,76 @@ TR_INLINE tr_status new_record(shape key, tr_key_table *table, const char *wante
     return TR_OK;
 }
 
-TR_INLINE tr_status add_keys(shape key, tr_key_table *table, tr_keys keys, char **out)
+TR_INLINE tr_status add_keys(shape key, tr_key_table *table, tr_keys keys, char **out,
+                             uint32_t *open_rows)
 {
-    bool is_large = table->slot_mask >= CACHED_SLOT_COUNT;
-    for (size_t i = 0; i < keys.count; i++) {
-        if (is_large)
-            fetch_ahead(table, 0, keys.hashes + i);
+    size_t open_count = try_first_slots(key, table, 0, true, keys, out, open_rows);
+    for (size_t open = 0; open < open_count; open++) {
+        size_t i = open_rows[open];
+        if (TR_UNLIKELY(table->count == table->capacity))
+            TR_TRY(make_room(table));
         uint64_t *slot =
             find_slot(key, table->slots, table->slot_mask, keys.records[i], keys.hashes[i]);
         out[i] = record_in(*slot);
         if (*slot)
             continue;
-        if (TR_UNLIKELY(table->count == table->capacity)) {
-            TR_TRY(make_room(table));
-            slot = find_slot(key, table->slots, table->slot_mask, keys.records[i], keys.hashes[i]);
-        }
         TR_TRY(new_record(key, table, keys.records[i], &out[i]));
         *slot = tag_of(keys.hashes[i]) | (uintptr_t)out[i];
     }
     return TR_OK;
 }
 
-TR_KERNEL tr_status add_records(tr_key_table *table, tr_keys keys, char **out)
+TR_KERNEL tr_status add_records(tr_key_table *table, tr_keys keys, char **out, uint32_t *open_rows)
 {
     tr_status status;
-    WITH_FIXED_SHAPE(table->key, status = add_keys(fixed, table, keys, out))
+    WITH_FIXED_SHAPE(table->key, status = add_keys(fixed, table, keys, out, open_rows))
     return status;
 }
 
-tr_status tr_key_table_add(tr_task *task, tr_key_table *table, tr_keys keys, char ***out)
-{
-    *out = TR_SCRATCH(task, char *, keys.count);
-    return add_records(table, keys, *out);
-}
-
 TR_INLINE void find_keys(shape key, const tr_key_table *tables, size_t partition_mask, tr_keys keys,
-                         char **restrict out)
+                         char **out, uint32_t *open_rows)
 {
-    bool is_large = partition_mask || tables->slot_mask >= CACHED_SLOT_COUNT;
-    for (size_t i = 0; i < keys.count; i++) {
-        if (is_large)
-            fetch_ahead(tables, partition_mask, keys.hashes + i);
+    size_t open_count = try_first_slots(key, tables, partition_mask, false, keys, out, open_rows);
+    for (size_t open = 0; open < open_count; open++) {
+        size_t i = open_rows[open];
         const tr_key_table *table = &tables[tr_partition_of(keys.hashes[i]) & partition_mask];
         out[i] = record_in(
             *find_slot(key, table->slots, table->slot_mask, keys.records[i], keys.hashes[i]));
     }
 }
 
-TR_KERNEL void find_records(const tr_key_table *tables, size_t partition_mask, tr_keys keys,
-                            char **out)
+TR_KERNEL void find_records(const tr_key_table *tables, bool is_partitioned, tr_keys keys,
+                            char **out, uint32_t *open_rows)
 {
-    WITH_FIXED_SHAPE(tables->key, find_keys(fixed, tables, partition_mask, keys, out))
+    if (is_partitioned)
+        WITH_FIXED_SHAPE(tables->key,
+                         find_keys(fixed, tables, TR_PARTITION_COUNT - 1, keys, out, open_rows))
+    else
+        WITH_FIXED_SHAPE(tables->key, find_keys(fixed, tables, 0, keys, out, open_rows))
+}
+
+static tr_keys step_of(tr_keys keys, uint32_t first)
+{
+    return (tr_keys){keys.records + first, keys.hashes + first,
+                     (uint32_t)tr_min(STEP_ROWS, keys.count - first)};
+}
+
+tr_status tr_key_table_add(tr_task *task, tr_key_table *table, tr_keys keys, char ***out)
+{
+    uint32_t open_rows[STEP_ROWS];
+    *out = TR_SCRATCH(task, char *, keys.count);
+    for (uint32_t first = 0; first < keys.count; first += STEP_ROWS)
+        TR_TRY(add_records(table, step_of(keys, first), *out + first, open_rows));
+    return TR_OK;
 }
 
 tr_status tr_key_table_find(tr_task *task, const tr_key_table *tables, bool is_partitioned,
                             tr_keys keys, char ***out)
 {
+    uint32_t open_rows[STEP_ROWS];
     *out = TR_SCRATCH(task, char *, keys.count);
-    find_records(tables, is_partitioned ? TR_PARTITION_COUNT - 1 : 0, keys, *out);
+    for (uint32_t first = 0; first < keys.count; first += STEP_ROWS)
+        find_records(tables, is_partitioned, step_of(keys, first), *out + first, open_rows);
     return TR_OK;
 }
 
@@ -287,22 +315,37 @@ tr_status tr_key_table_look_up(tr_task *task, tr_key_table *table, const tr_vec 
     return TR_OK;
 }
 
-TR_INLINE bool chain_keys(shape key, tr_key_table *table, tr_keys keys)
+TR_INLINE bool enter_keys(shape key, tr_key_table *table, tr_keys keys)
 {
-    uint64_t earlier_slots = 0;
-    for (size_t i = keys.count; i-- > 0;) {
+    for (size_t i = 0; i < keys.count; i++) {
         uint64_t *slot =
             find_slot(key, table->slots, table->slot_mask, keys.records[i], keys.hashes[i]);
-        tr_store_word(*slot & ADDRESS_MASK, keys.records[i] + 8 * key.words);
-        earlier_slots |= *slot;
+        if (*slot)
+            return false;
         *slot = tag_of(keys.hashes[i]) | (uintptr_t)keys.records[i];
     }
-    return earlier_slots != 0;
+    return true;
 }
 
-bool tr_key_table_chain(tr_key_table *table, tr_keys keys)
+bool tr_key_table_enter_unique(tr_key_table *table, tr_keys keys)
 {
-    bool has_repeats;
-    WITH_FIXED_SHAPE(table->key, has_repeats = chain_keys(fixed, table, keys))
-    return has_repeats;
+    bool are_unique;
+    WITH_FIXED_SHAPE(table->key, are_unique = enter_keys(fixed, table, keys))
+    return are_unique;
+}
+
+tr_status tr_key_table_fill_lists(const tr_key_table *table, size_t offset, char *const *rows,
+                                  char *const *owners, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        tr_row_list_at(owners[i], offset)->count++;
+    char **next = TR_NEW(table->arena, char *, count);
+    for (size_t i = 0; i < table->count; i++) {
+        tr_row_list *list = tr_row_list_at(table->records[i], offset);
+        next += list->count;
+        list->rows = next;
+    }
+    for (uint32_t i = count; i-- > 0;)
+        *--tr_row_list_at(owners[i], offset)->rows = rows[i];
+    return TR_OK;
 }

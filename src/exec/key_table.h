@@ -52,6 +52,20 @@ tr_status tr_key_table_find(tr_task *task, const tr_key_table *tables, bool is_p
 tr_status tr_key_table_look_up(tr_task *task, tr_key_table *table, const tr_vec *const *columns,
                                uint32_t count, bool may_add, char ***out);
 
-/* Enters the records themselves, last first, into a table made for that many. The word after the
- * key comes to point at the next record with an equal key. Returns whether any does. */
-bool tr_key_table_chain(tr_key_table *table, tr_keys keys);
+/* Enters the records themselves, into a table made for that many. Gives up at a repeated key. */
+bool tr_key_table_enter_unique(tr_key_table *table, tr_keys keys);
+
+/* Within a record of a table: the rows that have its key. */
+typedef struct tr_row_list {
+    char **rows;
+    size_t count;
+} tr_row_list;
+
+TR_INLINE tr_row_list *tr_row_list_at(char *record, size_t offset)
+{
+    return (tr_row_list *)(record + offset);
+}
+
+/* Fills the empty list at `offset` of each record with the rows that it owns, in their order. */
+tr_status tr_key_table_fill_lists(const tr_key_table *table, size_t offset, char *const *rows,
+                                  char *const *owners, uint32_t count);

@@ -6,8 +6,9 @@
 /* A side of fewer rows than this fits the cache as one table. */
 enum { PARTITIONED_ROWS = 32768 };
 
-/* A record is the key, the address of the next record with that key, whether any row has matched it
- * (only if that is asked for), and the other columns in use. */
+/* A row's record is the key and the other columns in use. If no key repeats, those records are the
+ * tables' entries. Otherwise an entry is a key and a list of its rows. Where lone rows of this side
+ * are wanted, entries also have a flag for whether they were matched. */
 typedef struct join_op {
     tr_op op;
     uint32_t build_side;
@@ -22,22 +23,24 @@ typedef struct join_op {
     tr_record_column *missing_columns; /* of the other side, all null */
     uint32_t missing_count;
     char *null_record;
+    char *null_entry; /* lists the null record */
 
     tr_partitions rows;
     tr_arena *arenas; /* by worker, for the tables */
     tr_key_table *tables;
     bool is_partitioned;
     atomic_bool has_repeated_keys;
+    size_t flag_offset;
 } join_op;
 
-TR_INLINE char *next_of(const join_op *join, const char *record)
+TR_INLINE tr_row_list *rows_of(const join_op *join, char *entry)
 {
-    return *(char *const *)(record + join->key.end);
+    return tr_row_list_at(entry, join->key.end);
 }
 
-TR_INLINE atomic_bool *matched_flag(const join_op *join, char *record)
+TR_INLINE atomic_bool *matched_flag(const join_op *join, char *entry)
 {
-    return (atomic_bool *)(record + join->key.end + sizeof(char *));
+    return (atomic_bool *)(entry + join->flag_offset);
 }
 
 static tr_record_column *null_columns(tr_pool *pool, const tr_node *input, uint32_t *count)
@@ -88,10 +91,17 @@ static void open_join(tr_task *task, tr_pool *pool, tr_op *op)
     join->key =
         tr_layout_of_exprs(pool, gives_null_keys ? TR_LAYOUT_KEYS : TR_LAYOUT_KEYS_WITHOUT_NULLS,
                            node->inputs.items[side].keys, 0);
-    size_t link_words = join->lone_held == TR_LONE_NONE ? 1 : 2;
-    join->values =
-        tr_layout_of_exprs(pool, TR_LAYOUT_VALUES, join->held, join->key.end + 8 * link_words);
+    if (join->lone_held != TR_LONE_NONE)
+        TR_APPEND(pool, &join->held,
+                  tr_expr_constant(pool, tr_vec_constant(pool, TR_BOOLEAN, &(bool){false}),
+                                   node->position));
+    join->values = tr_layout_of_exprs(pool, TR_LAYOUT_VALUES, join->held, join->key.end);
+    if (join->lone_held != TR_LONE_NONE)
+        join->flag_offset = join->values.fields[join->held.count - 1].offset;
     join->null_record = tr_pool_take(pool, join->values.end);
+    join->null_entry = tr_pool_take(pool, join->key.end + sizeof(tr_row_list));
+    *rows_of(join, join->null_entry) = (tr_row_list){TR_POOL_NEW(pool, char *, 1), 1};
+    *rows_of(join, join->null_entry)->rows = join->null_record;
     if (join->lone_streamed != TR_LONE_NONE && node->join.gives_pairs) {
         tr_layout_write_nulls(&join->key, join->null_record);
         tr_layout_write_nulls(&join->values, join->null_record);
@@ -137,25 +147,71 @@ static tr_status hold_rows(tr_task *task, join_op *join, tr_batch *batch, const 
     TR_TRY(
         tr_keys_make(task, &join->key, keys, batch->row_count, join->values.end, arena, &records));
     TR_TRY(tr_layout_write(task, &join->values, values, records.records, records.count, arena));
-    for (uint32_t i = 0; join->lone_held != TR_LONE_NONE && i < records.count; i++)
-        atomic_init(matched_flag(join, records.records[i]), false);
     return tr_partitions_add(task, &join->rows, records);
 }
 
-static tr_status build_partition(tr_task *task, void *context, size_t partition)
+static size_t table_count(const join_op *join)
 {
-    join_op *join = context;
+    return join->is_partitioned ? TR_PARTITION_COUNT : 1;
+}
+
+static tr_status list_rows(tr_task *task, const join_op *join, size_t table, char ***records,
+                           uint32_t *count)
+{
+    if (join->is_partitioned)
+        return tr_partitions_list(task, &join->rows, TR_EVERY_WORKER, table, records, count);
+    *records = TR_SCRATCH(task, char *, tr_partitions_count(&join->rows, TR_EVERY_WORKER));
+    *count = 0;
+    for (size_t partition = 0; partition < TR_PARTITION_COUNT; partition++) {
+        char **part;
+        uint32_t part_count;
+        TR_TRY(
+            tr_partitions_list(task, &join->rows, TR_EVERY_WORKER, partition, &part, &part_count));
+        memcpy(*records + *count, part, part_count * sizeof *part);
+        *count += part_count;
+    }
+    return TR_OK;
+}
+
+static tr_status hash_rows(tr_task *task, const join_op *join, size_t table, tr_keys *out)
+{
     char **records;
     uint32_t count;
+    TR_TRY(list_rows(task, join, table, &records, &count));
+    return tr_keys_hash(task, &join->key, records, count, out);
+}
+
+static tr_status build_unique_table(tr_task *task, void *context, size_t index)
+{
+    join_op *join = context;
     tr_keys keys;
-    TR_TRY(tr_partitions_list(task, &join->rows, TR_EVERY_WORKER, partition, &records, &count));
-    TR_TRY(tr_keys_hash(task, &join->key, records, count, &keys));
-    tr_key_table *table = &join->tables[join->is_partitioned ? partition : 0];
-    if (join->is_partitioned)
-        TR_TRY(tr_key_table_init(&join->arenas[task->worker], &join->key, 0, count, table));
-    if (tr_key_table_chain(table, keys))
-        join->has_repeated_keys = true;
-    return TR_OK;
+    TR_TRY(hash_rows(task, join, index, &keys));
+    TR_TRY(tr_key_table_init(&join->arenas[task->worker], &join->key, 0, keys.count,
+                             &join->tables[index]));
+    if (tr_key_table_enter_unique(&join->tables[index], keys))
+        return TR_OK;
+    join->has_repeated_keys = true;
+    return TR_STOPPED;
+}
+
+static tr_status build_table_of_lists(tr_task *task, void *context, size_t index)
+{
+    join_op *join = context;
+    tr_key_table *table = &join->tables[index];
+    size_t entry_bytes = join->flag_offset + (join->lone_held == TR_LONE_NONE ? 0 : 8);
+    tr_keys keys;
+    char **entries;
+    TR_TRY(hash_rows(task, join, index, &keys));
+    TR_TRY(tr_key_table_init(&join->arenas[task->worker], &join->key, entry_bytes, keys.count / 8,
+                             table));
+    TR_TRY(tr_key_table_add(task, table, keys, &entries));
+    return tr_key_table_fill_lists(table, join->key.end, keys.records, entries, keys.count);
+}
+
+static void free_tables(join_op *join)
+{
+    for (uint32_t i = 0; i < join->rows.writer_count; i++)
+        tr_arena_clear(&join->arenas[i]);
 }
 
 static tr_status build_tables(tr_task *task, tr_op *op, uint32_t input)
@@ -163,12 +219,13 @@ static tr_status build_tables(tr_task *task, tr_op *op, uint32_t input)
     join_op *join = (join_op *)op;
     if (input != join->build_side)
         return TR_OK;
-    size_t count = tr_partitions_count(&join->rows, TR_EVERY_WORKER);
-    join->is_partitioned = count >= PARTITIONED_ROWS;
-    if (!join->is_partitioned)
-        TR_TRY(tr_key_table_init(join->arenas, &join->key, 0, count, join->tables));
-    return tr_workers_run(task, TR_PARTITION_COUNT, join->is_partitioned ? SIZE_MAX : 0,
-                          build_partition, join);
+    join->is_partitioned = tr_partitions_count(&join->rows, TR_EVERY_WORKER) >= PARTITIONED_ROWS;
+    TR_TRY(tr_workers_run(task, table_count(join), SIZE_MAX, build_unique_table, join));
+    if (!join->has_repeated_keys)
+        return TR_OK;
+    free_tables(join);
+    join->flag_offset = join->key.end + sizeof(tr_row_list);
+    return tr_workers_run(task, table_count(join), SIZE_MAX, build_table_of_lists, join);
 }
 
 /* `rows` pairs streamed rows with the records; a NULL `streamed` gives nulls for that side. */
@@ -180,7 +237,7 @@ static tr_status emit_pairs(tr_task *task, join_op *join, tr_batch *streamed, tr
     tr_batch_side *held = &sides[join->build_side];
     tr_batch_side *other = &sides[1 - join->build_side];
     *held = (tr_batch_side){0};
-    *other = (tr_batch_side){streamed, rows.rows};
+    *other = (tr_batch_side){streamed, streamed ? rows.rows : NULL};
     TR_TRY(tr_batch_of_records(task, join->columns, join->column_count, records, rows.count,
                                &held->batch));
     if (!streamed)
@@ -192,38 +249,47 @@ static tr_status emit_pairs(tr_task *task, join_op *join, tr_batch *streamed, tr
     return tr_emit(task, &join->op, joined);
 }
 
-/* Emits each row with every record of its chain, a batch at a time, however long the chains are. */
-static tr_status emit_chains(tr_task *task, join_op *join, tr_batch *batch, tr_sel rows,
-                             char *const *firsts)
+/* Emits each row with every record of its entry, a batch at a time, however many those are. Most
+ * lists are short, so they are copied in whole strides, with no loop to mispredict. */
+static tr_status emit_lists(tr_task *task, join_op *join, tr_batch *streamed, tr_sel rows,
+                            char *const *entries)
 {
-    if (2 * rows.count > batch->row_count)
-        TR_TRY(tr_fetch_linked_columns(task, join->op.node, 1 - join->build_side, batch));
-    uint32_t batch_rows = join->op.settings.batch_rows;
-    uint32_t *paired_rows = TR_SCRATCH(task, uint32_t, batch_rows);
-    char **paired_records = TR_SCRATCH(task, char *, batch_rows);
+    enum { STRIDE = 4 };
+    size_t batch_rows = join->op.settings.batch_rows;
+    uint32_t *paired_rows = TR_SCRATCH(task, uint32_t, batch_rows + STRIDE);
+    char **paired_records = TR_SCRATCH(task, char *, batch_rows + STRIDE);
     tr_arena_mark mark = tr_arena_here(&task->scratch);
-    uint32_t count = 0;
+    size_t count = 0;
     for (uint32_t i = 0; i < rows.count; i++) {
-        for (char *record = firsts[i]; record; record = next_of(join, record)) {
-            paired_rows[count] = tr_sel_row(rows, i);
-            paired_records[count++] = record;
-            if (count < batch_rows)
+        uint32_t row = tr_sel_row(rows, i);
+        for (tr_row_list list = *rows_of(join, entries[i]); list.count > 0;) {
+            size_t taken = tr_min(tr_min(list.count, STRIDE), batch_rows - count);
+            memcpy(paired_records + count, list.rows, STRIDE * sizeof *list.rows);
+            for (size_t j = 0; j < STRIDE; j++)
+                paired_rows[count + j] = row;
+            list = (tr_row_list){list.rows + taken, list.count - taken};
+            count += taken;
+            if (TR_LIKELY(count < batch_rows))
                 continue;
-            TR_TRY(emit_pairs(task, join, batch, (tr_sel){paired_rows, count}, paired_records));
+            TR_TRY(emit_pairs(task, join, streamed, (tr_sel){paired_rows, (uint32_t)count},
+                              paired_records));
             tr_arena_release(&task->scratch, mark);
             count = 0;
         }
     }
-    return emit_pairs(task, join, batch, (tr_sel){paired_rows, count}, paired_records);
+    return emit_pairs(task, join, streamed, (tr_sel){paired_rows, (uint32_t)count}, paired_records);
 }
 
-static void mark_matched(const join_op *join, char *const *firsts, uint32_t count)
+/* A flag that is set already is left alone, or threads would fight over a hot key's. The store then
+ * goes elsewhere, which is cheaper than a branch. */
+static void mark_matched(const join_op *join, char *const *entries, uint32_t count)
 {
+    atomic_bool elsewhere = true;
     for (uint32_t i = 0; i < count; i++) {
-        if (!firsts[i] || atomic_load_explicit(matched_flag(join, firsts[i]), memory_order_relaxed))
-            continue;
-        for (char *record = firsts[i]; record; record = next_of(join, record))
-            atomic_store_explicit(matched_flag(join, record), true, memory_order_relaxed);
+        atomic_bool *flags[] = {entries[i] ? matched_flag(join, entries[i]) : &elsewhere,
+                                &elsewhere};
+        atomic_store_explicit(flags[atomic_load_explicit(flags[0], memory_order_relaxed)], true,
+                              memory_order_relaxed);
     }
 }
 
@@ -234,31 +300,35 @@ static tr_status probe(tr_task *task, join_op *join, tr_batch *batch,
     bool gives_pairs = join->op.node->join.gives_pairs;
     const uint8_t *has_null_key;
     tr_keys keys;
-    char **firsts;
+    char **entries;
     TR_TRY(find_null_keys(task, join, key_columns, &has_null_key));
     TR_TRY(tr_keys_make(task, &join->key, key_columns, count, join->key.end, NULL, &keys));
-    TR_TRY(tr_key_table_find(task, join->tables, join->is_partitioned, keys, &firsts));
+    TR_TRY(tr_key_table_find(task, join->tables, join->is_partitioned, keys, &entries));
     for (uint32_t i = 0; has_null_key && i < count; i++)
-        firsts[i] = has_null_key[i] ? NULL : firsts[i];
+        entries[i] = has_null_key[i] ? NULL : entries[i];
     if (join->lone_held != TR_LONE_NONE)
-        mark_matched(join, firsts, count);
+        mark_matched(join, entries, count);
     if (!gives_pairs && join->lone_streamed == TR_LONE_NONE)
         return TR_OK;
 
     bool keeps_matched = gives_pairs || join->lone_streamed == TR_LONE_MATCHED;
     bool keeps_unmatched = join->lone_streamed == TR_LONE_UNMATCHED;
+    bool gives_lists = gives_pairs && join->has_repeated_keys;
+    char *no_match = gives_lists ? join->null_entry : join->null_record;
     uint8_t *is_kept = TR_SCRATCH(task, uint8_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        is_kept[i] = firsts[i] ? keeps_matched : keeps_unmatched;
-        firsts[i] = firsts[i] ? firsts[i] : join->null_record;
+    for (size_t i = 0; i < count; i++) {
+        is_kept[i] = entries[i] ? keeps_matched : keeps_unmatched;
+        entries[i] = entries[i] ? entries[i] : no_match;
     }
     tr_sel rows;
-    char *const *records;
+    char *const *kept;
     TR_TRY(tr_sel_where(task, is_kept, count, true, &rows));
-    TR_TRY(tr_records_take(task, firsts, rows, &records));
-    if (gives_pairs && join->has_repeated_keys)
-        return emit_chains(task, join, batch, rows, records);
-    return emit_pairs(task, join, batch, rows, records);
+    TR_TRY(tr_records_take(task, entries, rows, &kept));
+    if (!gives_lists)
+        return emit_pairs(task, join, batch, rows, kept);
+    if (2 * rows.count > count)
+        TR_TRY(tr_fetch_linked_columns(task, join->op.node, 1 - join->build_side, batch));
+    return emit_lists(task, join, batch, rows, kept);
 }
 
 static tr_status push_join(tr_task *task, tr_op *op, uint32_t input, tr_batch *batch)
@@ -270,18 +340,21 @@ static tr_status push_join(tr_task *task, tr_op *op, uint32_t input, tr_batch *b
                                      : probe(task, join, batch, keys);
 }
 
-static tr_status emit_lone_records(tr_task *task, void *context, size_t partition)
+static tr_status emit_lone_records(tr_task *task, void *context, size_t table)
 {
     join_op *join = context;
-    char **records;
-    uint32_t count;
-    TR_TRY(tr_partitions_list(task, &join->rows, TR_EVERY_WORKER, partition, &records, &count));
+    char **records = join->tables[table].records;
+    uint32_t count = (uint32_t)join->tables[table].count;
+    if (!join->has_repeated_keys)
+        TR_TRY(list_rows(task, join, table, &records, &count));
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         char *record = records[kept] = records[i];
         kept += atomic_load_explicit(matched_flag(join, record), memory_order_relaxed) ==
                 (join->lone_held == TR_LONE_MATCHED);
     }
+    if (join->has_repeated_keys)
+        return emit_lists(task, join, NULL, tr_sel_all(kept), records);
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     for (uint32_t first = 0, step = join->op.settings.batch_rows; first < kept; first += step) {
         TR_TRY(emit_pairs(task, join, NULL, tr_sel_all((uint32_t)tr_min(step, kept - first)),
@@ -297,15 +370,14 @@ static tr_status finish_join(tr_task *task, tr_op *op)
     if (join->lone_held == TR_LONE_NONE)
         return TR_OK;
     size_t bytes = tr_partitions_count(&join->rows, TR_EVERY_WORKER) * join->values.end;
-    return tr_emit_morsels(task, op, TR_PARTITION_COUNT, bytes, emit_lone_records);
+    return tr_emit_morsels(task, op, table_count(join), bytes, emit_lone_records);
 }
 
 static void close_join(tr_op *op)
 {
     join_op *join = (join_op *)op;
     tr_partitions_clear(&join->rows, TR_EVERY_WORKER);
-    for (uint32_t i = 0; i < join->rows.writer_count; i++)
-        tr_arena_clear(&join->arenas[i]);
+    free_tables(join);
 }
 
 const tr_op_class tr_op_join = {

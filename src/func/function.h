@@ -65,6 +65,7 @@ struct tr_call {
     uint32_t argument_count;
 
     tr_field result;
+    bool hides_schema; /* Pig declares only "a tuple", so the script sees untyped fields */
     const void *state;
 };
 

@@ -155,7 +155,7 @@ static tr_status extract_all(tr_task *task, const tr_call *call, const tr_vec *c
     TR_TRY(tr_row_builder_init(task, args[0], &builder));
     extraction e = {args, builder.rows, .rows = &builder};
     TR_TRY(tr_regex_call_run(task, call, args, count, extract_to_row, &e));
-    TR_TRY(tr_row_builder_finish(task, &builder));
+    tr_row_builder_finish(&builder);
     return tr_result_finish(task, call, args, builder.rows, out);
 }
 
@@ -164,6 +164,8 @@ static tr_status bind_extract_all(tr_task *task, tr_pool *pool, tr_call *call)
 {
     TR_TRY(bind_extraction(task, pool, true, call));
     const tr_regex_call *state = call->state;
+    call->result.type = tr_type_chararray_row();
+    call->hides_schema = true;
     if (!state->literal)
         return TR_OK;
     uint32_t width = group_count(state->literal);

@@ -1,11 +1,9 @@
 #include "func/row_builder.h"
 
-#include "data/pack.h"
-
 tr_status tr_row_builder_init(tr_task *task, const tr_vec *texts, tr_row_builder *builder)
 {
     *builder = (tr_row_builder){
-        .rows = TR_NEED(tr_vec_new(task, tr_type_of(TR_ROW), texts->count)),
+        .rows = TR_NEED(tr_vec_new(task, tr_type_chararray_row(), texts->count)),
         .fields = TR_NEED(tr_vec_new(task, texts->type, 0)),
     };
     memset(builder->rows->spans, 0, texts->count * sizeof(tr_span));
@@ -55,10 +53,10 @@ void tr_row_builder_trim(tr_row_builder *builder, uint32_t row)
     }
 }
 
-tr_status tr_row_builder_finish(tr_task *task, tr_row_builder *builder)
+void tr_row_builder_finish(tr_row_builder *builder)
 {
     tr_vec *fields = builder->fields;
     if (fields->nulls && !memchr(fields->nulls, 1, fields->count))
         fields->nulls = NULL;
-    return tr_pack(task, fields, &builder->rows->children[0]);
+    builder->rows->children[0] = fields;
 }

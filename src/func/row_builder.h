@@ -20,4 +20,4 @@ tr_status tr_row_builder_add(tr_task *task, tr_row_builder *builder, uint32_t ro
 void tr_row_builder_trim(tr_row_builder *builder, uint32_t row);
 
 /* Completes `builder->rows`. */
-tr_status tr_row_builder_finish(tr_task *task, tr_row_builder *builder);
+void tr_row_builder_finish(tr_row_builder *builder);

@@ -51,7 +51,7 @@ static tr_status split(tr_task *task, const tr_call *call, const tr_vec *const *
     }
     TR_TRY(tr_row_builder_init(task, args[0], &s.builder));
     TR_TRY(tr_regex_call_run(task, call, args, count, split_row, &s));
-    TR_TRY(tr_row_builder_finish(task, &s.builder));
+    tr_row_builder_finish(&s.builder);
     return tr_result_finish(task, call, args, s.builder.rows, out);
 }
 
@@ -60,6 +60,8 @@ static tr_status bind_split(tr_task *task, tr_pool *pool, tr_call *call)
     static const tr_str white_space = {.length = 2, .inlined = "\\s"};
     const tr_str *pattern = call->argument_count > 1 ? tr_call_literal(call, 1) : &white_space;
     tr_regex_call settings = {.forgives_malformed = true};
+    call->result.type = tr_type_chararray_row();
+    call->hides_schema = true;
     return tr_regex_call_bind(task, pool, settings, pattern, call);
 }
 

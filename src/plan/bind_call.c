@@ -103,7 +103,8 @@ static tr_status bind_function(tr_binder *binder, tr_ast_using function, tr_boun
         tr_expr_make(binder->pool, model, tr_bounds_exprs(binder->pool, args).items, args.count));
     out->name = call->result.name;
     out->is_name_optional = true;
-    return TR_OK;
+    return call->hides_schema ? tr_bind_cast(binder, function.position, tr_type_of(TR_ROW), out)
+                              : TR_OK;
 }
 
 static tr_ast_using function_of(const tr_binder *binder, const tr_ast *ast)

@@ -6,7 +6,6 @@
 typedef struct source {
     tr_bound value;
     bool is_open;
-    bool is_from_call;
     uint32_t first_element_column; /* of a flattened bag or map, after the UNNESTs */
 } source;
 
@@ -43,10 +42,7 @@ static tr_status bind_sources(tr_scope *scope, const tr_ast_item *item, sources 
             if (!item->as.tuple)
                 TR_TRY(tr_bind_cast(scope->binder, item->value->position, one_field, &value));
         }
-        TR_APPEND(pool, out,
-                  (source){.value = value,
-                           .is_open = is_open,
-                           .is_from_call = value.expr->kind == TR_EXPR_CALL});
+        TR_APPEND(pool, out, (source){.value = value, .is_open = is_open});
     }
     return TR_OK;
 }
@@ -96,13 +92,8 @@ static void flatten_source(tr_pool *pool, const tr_ast_item *item, const tr_node
     }
     tr_expr_share(tuple.expr);
     uint32_t width = (tuple.type->kind == TR_ROW ? item->as.tuple : tuple.type)->field_count;
-    /* Pig knows no width for what a function such as REGEX_EXTRACT_ALL gives, so AS sets it. */
-    bool is_width_open = item->as.tuple && from.is_from_call && !is_unnested(item, &from);
-    for (uint32_t i = 0; i < (is_width_open ? item->as.tuple->field_count : width); i++) {
-        tr_bound field =
-            i < width
-                ? tr_bound_field(pool, tuple, i)
-                : tr_bound_of(tr_expr_null(pool, tr_type_of(TR_BYTEARRAY), tuple.expr->position));
+    for (uint32_t i = 0; i < width; i++) {
+        tr_bound field = tr_bound_field(pool, tuple, i);
         field.name = tr_name_qualify(pool, tuple.name ? tuple.name : tuple.bag_name, field.name);
         field.is_name_optional = !tuple.name || tuple.is_name_optional;
         TR_APPEND(pool, out, (output){field, false});

@@ -1,5 +1,6 @@
 #include "plan/expr.h"
 
+#include "data/cast.h"
 #include "plan/node.h"
 
 static void inherit_flags(const tr_expr **slot, void *context)
@@ -79,10 +80,23 @@ const tr_expr *tr_expr_tuple(tr_pool *pool, tr_exprs fields, tr_position positio
     return tr_expr_make(pool, model, fields.items, fields.count);
 }
 
+/* Whether it is a cast that only wraps a value, or the fields of a call's result, as dynamic. */
+static bool is_made_dynamic(const tr_expr *expr)
+{
+    return expr->kind == TR_EXPR_CAST &&
+           (expr->type->kind == TR_DYNAMIC ||
+            (expr->type == tr_type_of(TR_ROW) && expr->args.items[0]->kind == TR_EXPR_CALL));
+}
+
 const tr_expr *tr_expr_field(tr_pool *pool, const tr_expr *tuple, uint32_t index)
 {
     if (tuple->kind == TR_EXPR_TUPLE)
         return tuple->args.items[index];
+    /* Only the field is made dynamic, and a cast that follows may undo even that. */
+    if (is_made_dynamic(tuple) && tr_type_field(tuple->args.items[0]->type, index)) {
+        const tr_expr *typed = tr_expr_share(tuple->args.items[0]);
+        return tr_expr_cast(pool, tr_expr_field(pool, typed, index), tr_type_of(TR_DYNAMIC));
+    }
     tr_expr model = {
         .kind = TR_EXPR_FIELD, .type = tr_type_field(tuple->type, index), .index = index};
     return tr_expr_apply(pool, model, tuple, NULL);
@@ -120,6 +134,9 @@ const tr_expr *tr_expr_cast(tr_pool *pool, const tr_expr *value, const tr_type *
 {
     if (tr_type_equal(value->type, type))
         return value;
+    if (value->type->kind == TR_DYNAMIC && is_made_dynamic(value) &&
+        tr_cast_exists(value->args.items[0]->type, type))
+        return tr_expr_cast(pool, tr_expr_share(value->args.items[0]), type);
     return tr_expr_apply(pool, (tr_expr){.kind = TR_EXPR_CAST, .type = type}, value, NULL);
 }
 
