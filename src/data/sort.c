@@ -1,6 +1,6 @@
 #include "data/sort.h"
 
-enum { INSERTION_LIMIT = 24, MOST_RADIX_BITS = 11, PREFETCH_DISTANCE = 16 };
+enum { INSERTION_LIMIT = 24, MOST_RADIX_BITS = 11, PREFETCH_DISTANCE = 24 };
 
 /* A key, and the 8 bytes of it that are being sorted by. */
 typedef struct entry {
@@ -82,8 +82,12 @@ static void sort_from(entry *entries, entry *spare, size_t count, size_t offset)
 {
     for (; count > 1 && offset < entries[0].key->length; offset += 8) {
         for (size_t i = 0; i < count; i++) {
-            if (i + PREFETCH_DISTANCE < count)
-                __builtin_prefetch(entries[i + PREFETCH_DISTANCE].key);
+            if (i + 2 * PREFETCH_DISTANCE < count) {
+                __builtin_prefetch(entries[i + 2 * PREFETCH_DISTANCE].key);
+                const char *bytes = tr_str_bytes(entries[i + PREFETCH_DISTANCE].key);
+                __builtin_prefetch(bytes + offset);
+                __builtin_prefetch(bytes + offset + 3 * sizeof(uint64_t));
+            }
             entries[i].word = tr_str_sort_word(entries[i].key, offset);
         }
         if (differing_bits(entries, count)) {

@@ -25,6 +25,7 @@ typedef struct flat_column {
     tr_kind kind;
     const uint8_t *nulls;
     const void *values;
+    tr_digits digits;
 } flat_column;
 
 /* The text of tuples or lists, measured and ready to write. */
@@ -45,7 +46,10 @@ static tr_status add_column(tr_task *task, const tr_vec *vec, printer *rows)
     if (tr_kind_is_nested(kind) || kind == TR_DYNAMIC)
         TR_TRY(tr_print_values(task, vec, &vec));
     kind = vec->type->kind;
-    rows->columns[rows->column_count++] = (flat_column){kind, vec->nulls, vec->data};
+    flat_column *column = &rows->columns[rows->column_count++];
+    *column = (flat_column){.kind = kind, .nulls = vec->nulls, .values = vec->data};
+    if (tr_kind_is_number(kind))
+        TR_TRY(tr_digits_of(task, vec, &column->digits));
     size_t bytes = vec->count * rows->style.delimiter_length;
     if (!tr_kind_is_string(kind))
         bytes += (size_t)vec->count * TR_NUMBER_BYTES;
@@ -85,13 +89,13 @@ TR_INLINE char *write_value(const flat_column *column, uint32_t row, char *out)
         return out + length;
     }
     if (column->kind == TR_LONG)
-        return tr_print_long(((const int64_t *)column->values)[row], out);
+        return tr_print_digits(TR_LONG, column->values, column->digits, row, out);
     if (column->kind == TR_DOUBLE)
-        return tr_print_double(((const double *)column->values)[row], out);
+        return tr_print_digits(TR_DOUBLE, column->values, column->digits, row, out);
     if (column->kind == TR_INT)
-        return tr_print_long(((const int32_t *)column->values)[row], out);
+        return tr_print_digits(TR_INT, column->values, column->digits, row, out);
     if (column->kind == TR_FLOAT)
-        return tr_print_float(((const float *)column->values)[row], out);
+        return tr_print_digits(TR_FLOAT, column->values, column->digits, row, out);
     bool is_true = ((const uint8_t *)column->values)[row];
     memcpy(out, is_true ? "true" : "false", 5);
     return out + 5 - is_true;

@@ -12,6 +12,21 @@ static uint32_t read_32(const char *cursor)
     return __builtin_bswap32(value);
 }
 
+/* Finds a string's end a word at a time, since most are too short for a call to pay. */
+TR_INLINE size_t string_length(const char *start, bool *has_escapes)
+{
+    *has_escapes = false;
+    for (size_t length = 0;;) {
+        uint64_t low_bytes =
+            tr_match_byte(tr_load_word(start + length) | tr_repeat_byte(ESCAPE), ESCAPE);
+        length += low_bytes ? (size_t)__builtin_ctzll(low_bytes) / 8 : 8;
+        if (low_bytes && start[length] == 0)
+            return length;
+        *has_escapes |= low_bytes != 0;
+        length += low_bytes != 0;
+    }
+}
+
 static const char *skip_value(const char *cursor)
 {
     for (size_t remaining = 1; remaining > 0; remaining--) {
@@ -21,8 +36,9 @@ static const char *skip_value(const char *cursor)
         tr_kind kind = (tr_kind)(tag - 1);
         if (tr_kind_is_nested(kind))
             remaining += read_32(cursor);
+        bool has_escapes;
         if (tr_kind_is_string(kind))
-            cursor += strlen(cursor) + 1;
+            cursor += string_length(cursor, &has_escapes) + 1;
         else
             cursor += tr_kind_is_nested(kind) ? sizeof(uint32_t) : tr_kind_bytes(kind);
     }
@@ -51,9 +67,10 @@ TR_INLINE void read_number(tr_kind kind, const char *cursor, uint32_t row, tr_ve
 static tr_status read_string(tr_task *task, const char **cursor, tr_str *out)
 {
     const char *start = *cursor;
-    size_t length = strlen(start);
+    bool has_escapes;
+    size_t length = string_length(start, &has_escapes);
     *cursor += length + 1;
-    if (memchr(start, ESCAPE, length)) {
+    if (has_escapes) {
         char *plain = TR_SCRATCH(task, char, length);
         size_t used = 0;
         for (size_t i = 0; i < length; i++)

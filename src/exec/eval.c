@@ -76,26 +76,44 @@ tr_status tr_eval_conditions(tr_task *task, tr_exprs conditions, tr_batch *batch
     return TR_OK;
 }
 
+/* Whether both compare one value with a constant, as the parts of IN do. The second then costs less
+ * on all rows than selecting the undecided ones would, and cannot fail where the first did not. */
+static bool test_same_value(const tr_expr *a, const tr_expr *b)
+{
+    if (a->kind != TR_EXPR_COMPARE || b->kind != TR_EXPR_COMPARE ||
+        !b->args.items[1]->is_constant || b->args.items[1]->reads_scalar)
+        return false;
+    return tr_expr_is_same(a->args.items[0], b->args.items[0]);
+}
+
+TR_KERNEL void note_decided(const tr_vec *part, uint8_t deciding, uint8_t *restrict is_decided)
+{
+    const tr_vec values = *part;
+    for (size_t row = 0; row < values.count; row++)
+        is_decided[row] |=
+            (values.booleans[row] == deciding) & !(values.nulls && values.nulls[row]);
+}
+
 /* AND is decided by a false, and OR by a true. Short of that, any null gives null. */
 static tr_status eval_connective(tr_task *task, const tr_expr *expr, tr_batch *batch,
                                  const tr_vec **out)
 {
+    const tr_expr *const *args = expr->args.items;
     uint8_t deciding = expr->kind == TR_EXPR_OR;
     uint32_t count = batch->row_count;
     uint8_t *saw_null = TR_SCRATCH_ZEROED(task, uint8_t, count);
-    uint8_t *is_decided = TR_SCRATCH(task, uint8_t, count);
+    uint8_t *is_decided = TR_SCRATCH_ZEROED(task, uint8_t, count);
     remainder rows = all_rows(batch);
     for (uint32_t i = 0; i < expr->args.count && rows.sel.count > 0; i++) {
         const tr_vec *part;
-        TR_TRY(tr_eval(task, expr->args.items[i], rows.batch, &part));
-        const tr_vec values = *part;
-        for (uint32_t row = 0; row < values.count; row++)
-            is_decided[row] = values.booleans[row] == deciding;
-        for (uint32_t row = 0; values.nulls && row < values.count; row++) {
-            is_decided[row] &= !values.nulls[row];
-            saw_null[tr_sel_row(rows.sel, row)] |= values.nulls[row];
-        }
+        TR_TRY(tr_eval(task, args[i], rows.batch, &part));
+        note_decided(part, deciding, is_decided);
+        for (uint32_t row = 0; part->nulls && row < part->count; row++)
+            saw_null[tr_sel_row(rows.sel, row)] |= part->nulls[row];
+        if (i + 1 < expr->args.count && test_same_value(args[i], args[i + 1]))
+            continue;
         TR_TRY(narrow(task, is_decided, false, &rows));
+        memset(is_decided, 0, rows.sel.count);
     }
     tr_vec *result = TR_NEED(tr_vec_new(task, expr->type, count));
     uint8_t *nulls = memset(is_decided, 0, count);

@@ -8,9 +8,8 @@ enum { FOLD_ROWS = 512 };
 
 static uint32_t add_value(tr_pool *pool, tr_group_input *input, const tr_expr *value)
 {
-    for (uint32_t i = 0; value->kind == TR_EXPR_COLUMN && i < input->values.count; i++) {
-        const tr_expr *known = input->values.items[i];
-        if (known->kind == TR_EXPR_COLUMN && known->index == value->index)
+    for (uint32_t i = 0; i < input->values.count; i++) {
+        if (tr_expr_is_same(input->values.items[i], value))
             return i;
     }
     TR_APPEND(pool, &input->values, value);

@@ -8,7 +8,7 @@
 enum { RANK_WORDS = 4 };
 
 /* Past this, new groups get no heap, and their rows all pass. */
-#define MOST_WORKER_BYTES (64 * TR_MIB)
+#define MOST_WORKER_BYTES (32 * TR_MIB)
 
 /* The start of a sort key. */
 typedef struct rank {
@@ -26,6 +26,7 @@ typedef struct best {
 typedef struct preselect_worker {
     _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
     tr_key_table groups;
+    bool has_given_up; /* the groups are too many for it to help */
 } preselect_worker;
 
 typedef struct preselect_op {
@@ -169,7 +170,14 @@ static tr_status push_preselect(tr_task *task, tr_op *op, uint32_t input, tr_bat
     char **all_groups;
     char *const *groups;
     tr_sel kept;
+    preselect_worker *own = &preselect->workers[task->worker];
+    if (own->has_given_up)
+        return tr_emit(task, op, batch);
     TR_TRY(find_groups(task, preselect, batch, &all_groups));
+    uint32_t missing_count = 0;
+    for (uint32_t i = 0; i < batch->row_count; i++)
+        missing_count += !all_groups[i];
+    own->has_given_up = missing_count > batch->row_count / 4 * 3;
     TR_TRY(screen_by_first_column(task, preselect, batch, all_groups, &kept));
     TR_TRY(tr_records_take(task, all_groups, kept, &groups));
     TR_TRY(tr_batch_select(task, batch, kept, &batch));

@@ -167,8 +167,12 @@ tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
                         gather(width, records, held->offset, count, column->data))
     column->is_ascii = !atomic_load_explicit(&held->has_non_ascii, memory_order_relaxed);
     /* Whoever reads these strings will otherwise wait for each in turn. */
-    for (size_t i = 0; tr_kind_is_string(column->type->kind) && i < count; i++)
-        __builtin_prefetch(tr_str_bytes(&column->strs[i]), 0, 2);
+    for (size_t i = 0; tr_kind_is_string(column->type->kind) && i < count; i++) {
+        const char *bytes = tr_str_bytes(&column->strs[i]);
+        __builtin_prefetch(bytes, 0, 2);
+        __builtin_prefetch(bytes + column->strs[i].length / 2, 0, 2);
+        __builtin_prefetch(bytes + column->strs[i].length, 0, 2);
+    }
     if (atomic_load_explicit(&held->has_nulls, memory_order_relaxed)) {
         uint8_t *nulls = TR_SCRATCH(task, uint8_t, count);
         size_t offset = layout->nulls_offset + field / 8;

@@ -34,11 +34,8 @@ static void put_constant(writer *out, const tr_vec *value)
         PUT(out, "%s", value->booleans[0] ? "true" : "false");
     else if (tr_kind_is_string(kind))
         PUT(out, "'%.*s'", (int)value->strs[0].length, tr_str_bytes(value->strs));
-    else if (kind == TR_INT || kind == TR_LONG)
-        *tr_print_long(kind == TR_INT ? value->ints[0] : value->longs[0], number) = '\0';
     else
-        *tr_print_any_real(kind == TR_FLOAT ? value->floats[0] : value->doubles[0],
-                           kind == TR_FLOAT, number) = '\0';
+        *tr_print_number(kind, value->data, 0, number) = '\0';
     PUT(out, "%s", number);
 }
 

@@ -96,6 +96,13 @@ const tr_expr *tr_expr_share(const tr_expr *expr);
 /* Notes one use of an alias for `expr`; a second makes it shared. */
 void tr_expr_refer(const tr_expr *expr);
 
+/* Whether they are one expression, or the same column. */
+TR_INLINE bool tr_expr_is_same(const tr_expr *a, const tr_expr *b)
+{
+    return a == b ||
+           (a->kind == TR_EXPR_COLUMN && b->kind == TR_EXPR_COLUMN && a->index == b->index);
+}
+
 /* Whether it only names or regroups values, so that repeating it costs nothing. */
 bool tr_expr_is_trivial(const tr_expr *expr);
 

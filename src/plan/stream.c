@@ -88,16 +88,10 @@ bool tr_stream_open(const tr_site *site, const tr_expr *bag, tr_node *aggregate,
     return true;
 }
 
-static bool is_same_value(const tr_expr *a, const tr_expr *b)
-{
-    return a == b ||
-           (a->kind == TR_EXPR_COLUMN && b->kind == TR_EXPR_COLUMN && a->index == b->index);
-}
-
 static bool is_same_call(const tr_aggregation *a, const tr_aggregation *b)
 {
     return a->call && b->call && a->call->function == b->call->function && a->input == b->input &&
-           (a->args.count == 0 || is_same_value(a->args.items[0], b->args.items[0]));
+           (a->args.count == 0 || tr_expr_is_same(a->args.items[0], b->args.items[0]));
 }
 
 uint32_t tr_stream_aggregate(tr_pool *pool, tr_node *aggregate, tr_aggregation aggregation)
