@@ -22,6 +22,7 @@ enum { RETRY_BATCHES = 64, BATCHES_PER_MORSEL = 4 };
 typedef struct group_worker {
     _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
     tr_key_table table;
+    size_t offered_rows; /* while the table had room */
     uint32_t batches_to_skip;
     size_t last_group_count; /* of the last partition, as a guess at the next */
 } group_worker;
@@ -134,6 +135,17 @@ static tr_status put_aside(tr_task *task, aggregate_op *group, uint32_t input,
     return TR_OK;
 }
 
+/* Among n rows with k possible keys, about n * n / 2k repeat an earlier one. So a table that will
+ * not hold the groups can be told long before it is full. */
+static bool has_room_left(const tr_task *task, const group_worker *own)
+{
+    enum { TELLING_COUNT = 32768 };
+    size_t most_bytes = thread_share(task, MOST_TABLE_BYTES);
+    size_t count = own->table.count;
+    size_t likely_count = count * count / (2 * (own->offered_rows - count) + 1);
+    return own->arena.held_bytes < most_bytes && (count < TELLING_COUNT || likely_count * own->table.record_bytes < most_bytes);
+}
+
 static tr_status push_aggregate(tr_task *task, tr_op *op, uint32_t input, tr_batch *batch)
 {
     aggregate_op *group = (aggregate_op *)op;
@@ -149,7 +161,8 @@ static tr_status push_aggregate(tr_task *task, tr_op *op, uint32_t input, tr_bat
     }
 
     char **groups;
-    bool has_room = own->arena.held_bytes < thread_share(task, MOST_TABLE_BYTES);
+    bool has_room = has_room_left(task, own);
+    own->offered_rows += has_room ? count : 0;
     TR_TRY(start_table(group, &own->arena, 0, &own->table));
     TR_TRY(tr_key_table_look_up(task, &own->table, keys, count, has_room, &groups));
     if (has_room)
