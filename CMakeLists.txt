@@ -36,9 +36,6 @@ if(TROTTER_SANITIZE)
     add_compile_definitions(TR_SANITIZE)
     add_compile_options(-O1 -fno-omit-frame-pointer ${sanitizers})
     add_link_options(${sanitizers})
-else()
-    # Loading the shared C++ runtime would take longer than a small script does.
-    add_link_options(-static-libstdc++ -static-libgcc)
 endif()
 
 if(NOT DEFINED TROTTER_LTO)
@@ -51,13 +48,21 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${TROTTER_LTO})
 # Libraries
 
 find_package(Threads REQUIRED)
-find_library(PCRE2_LIBRARY pcre2-8)
-find_library(UNISTRING_LIBRARY unistring)
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
-foreach(needed PCRE2_LIBRARY UNISTRING_LIBRARY XXHASH_INCLUDE_DIR)
-    if(NOT ${needed})
-        message(FATAL_ERROR "${needed} was not found. Run `scripts/install-packages build`.")
+
+# Each shared library adds to the start-up time, so a library is linked statically where its licence
+# makes that easy and the system has an archive.
+set(archived_libraries bz2 jansson lz4 lzma pcre2-8 pugixml snappy z zstd)
+foreach(name ${archived_libraries} cctz gmp isal simdjson unistring)
+    if(name IN_LIST archived_libraries)
+        find_library(LIBRARY_${name} NAMES lib${name}.a ${name})
+    else()
+        find_library(LIBRARY_${name} ${name})
     endif()
+    if(NOT LIBRARY_${name} OR NOT XXHASH_INCLUDE_DIR)
+        message(FATAL_ERROR "A library is missing (${name} or xxhash). Run `scripts/install-packages build`.")
+    endif()
+    list(APPEND libraries ${LIBRARY_${name}})
 endforeach()
 
 # The engine and the command
@@ -70,12 +75,10 @@ add_library(engine STATIC ${engine_sources})
 set_target_properties(engine PROPERTIES OUTPUT_NAME trotter)
 target_include_directories(engine PUBLIC src include)
 target_include_directories(engine SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(engine PUBLIC ${PCRE2_LIBRARY} ${UNISTRING_LIBRARY} m Threads::Threads)
+target_link_libraries(engine PUBLIC ${libraries} m Threads::Threads)
 
-if(cli_sources)
-    add_executable(trotter ${cli_sources})
-    target_link_libraries(trotter PRIVATE engine)
-endif()
+add_executable(trotter ${cli_sources})
+target_link_libraries(trotter PRIVATE engine)
 
 # Unit tests, built only on request so that the command builds without cmocka
 

@@ -21,6 +21,7 @@ demo:
 test:
 	@scripts/install-packages build test
 	@$(MAKE) all
+	@scripts/install-python --requirement tests/requirements.txt
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	@tests/run $(BUILD) $(JOBS)
 

@@ -57,6 +57,11 @@ const char *tr_warning_describe(tr_warning_kind kind)
         [TR_WARN_OUT_OF_RANGE] = "a number did not fit its type",
         [TR_WARN_NOT_A_BOOLEAN] = "text that is neither true nor false became null",
         [TR_WARN_MALFORMED_NESTED] = "text that is not a well-formed tuple, bag or map became null",
+        [TR_WARN_NOT_A_DATETIME] = "text that is not an ISO 8601 date or time became null",
+        [TR_WARN_MALFORMED_RECORD] =
+            "a damaged record gave nulls for the fields from the damage on",
+        [TR_WARN_FIELD_BY_POSITION] = "a field that no key names was filled by its position",
+        [TR_WARN_LINE_SKIPPED] = "a line that does not match the loader's pattern was skipped",
         [TR_WARN_WRONG_TYPE] = "a value whose type has no such cast became null",
         [TR_WARN_INVALID_UTF8] = "bytes that are not UTF-8 were replaced",
         [TR_WARN_SHORT_ROW] = "a line had too few fields, so nulls stand in; check the delimiter",

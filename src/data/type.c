@@ -12,11 +12,19 @@ static const tr_type any_entry_type = {TR_TUPLE, 2, any_pair};
 static const tr_field any_entry = {NULL, &any_entry_type};
 
 static const tr_type general_types[TR_KIND_COUNT] = {
-    [TR_BOOLEAN] = {.kind = TR_BOOLEAN},     [TR_INT] = {.kind = TR_INT},
-    [TR_LONG] = {.kind = TR_LONG},           [TR_FLOAT] = {.kind = TR_FLOAT},
-    [TR_DOUBLE] = {.kind = TR_DOUBLE},       [TR_BYTEARRAY] = {.kind = TR_BYTEARRAY},
-    [TR_CHARARRAY] = {.kind = TR_CHARARRAY}, [TR_DYNAMIC] = {.kind = TR_DYNAMIC},
-    [TR_MAP] = {TR_MAP, 1, &any_entry},      [TR_BAG] = {TR_BAG, 1, &any_tuple},
+    [TR_BOOLEAN] = {.kind = TR_BOOLEAN},
+    [TR_INT] = {.kind = TR_INT},
+    [TR_LONG] = {.kind = TR_LONG},
+    [TR_FLOAT] = {.kind = TR_FLOAT},
+    [TR_DOUBLE] = {.kind = TR_DOUBLE},
+    [TR_DATETIME] = {.kind = TR_DATETIME},
+    [TR_BIGINTEGER] = {.kind = TR_BIGINTEGER},
+    [TR_BIGDECIMAL] = {.kind = TR_BIGDECIMAL},
+    [TR_BYTEARRAY] = {.kind = TR_BYTEARRAY},
+    [TR_CHARARRAY] = {.kind = TR_CHARARRAY},
+    [TR_DYNAMIC] = {.kind = TR_DYNAMIC},
+    [TR_MAP] = {TR_MAP, 1, &any_entry},
+    [TR_BAG] = {TR_BAG, 1, &any_tuple},
     [TR_ROW] = {TR_ROW, 1, &any_value},
 };
 
@@ -95,12 +103,21 @@ bool tr_type_contains(const tr_type *type, tr_kind kind)
 const char *tr_kind_name(tr_kind kind)
 {
     static const char *const names[TR_KIND_COUNT] = {
-        [TR_BOOLEAN] = "boolean",     [TR_INT] = "int",
-        [TR_LONG] = "long",           [TR_FLOAT] = "float",
-        [TR_DOUBLE] = "double",       [TR_BYTEARRAY] = "bytearray",
-        [TR_CHARARRAY] = "chararray", [TR_MAP] = "map",
-        [TR_TUPLE] = "tuple",         [TR_BAG] = "bag",
-        [TR_ROW] = "tuple",           [TR_DYNAMIC] = "bytearray",
+        [TR_DATETIME] = "datetime",
+        [TR_BIGINTEGER] = "biginteger",
+        [TR_BIGDECIMAL] = "bigdecimal",
+        [TR_BOOLEAN] = "boolean",
+        [TR_INT] = "int",
+        [TR_LONG] = "long",
+        [TR_FLOAT] = "float",
+        [TR_DOUBLE] = "double",
+        [TR_BYTEARRAY] = "bytearray",
+        [TR_CHARARRAY] = "chararray",
+        [TR_MAP] = "map",
+        [TR_TUPLE] = "tuple",
+        [TR_BAG] = "bag",
+        [TR_ROW] = "tuple",
+        [TR_DYNAMIC] = "bytearray",
     };
     return names[kind];
 }

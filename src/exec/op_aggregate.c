@@ -143,7 +143,8 @@ static bool has_room_left(const tr_task *task, const group_worker *own)
     size_t most_bytes = thread_share(task, MOST_TABLE_BYTES);
     size_t count = own->table.count;
     size_t likely_count = count * count / (2 * (own->offered_rows - count) + 1);
-    return own->arena.held_bytes < most_bytes && (count < TELLING_COUNT || likely_count * own->table.record_bytes < most_bytes);
+    return own->arena.held_bytes < most_bytes &&
+           (count < TELLING_COUNT || likely_count * own->table.record_bytes < most_bytes);
 }
 
 static tr_status push_aggregate(tr_task *task, tr_op *op, uint32_t input, tr_batch *batch)

@@ -15,7 +15,13 @@
     family(split)        \
     family(string)       \
     family(sum)          \
-    family(tokenize)
+    family(tokenize)     \
+    family(big_number) \
+    family(datetime_text) \
+    family(datetime_fields) \
+    family(datetime_arithmetic) \
+    family(datetime_iso) \
+    family(xpath)
 // clang-format on
 
 #define DECLARE_FAMILY(name) extern const tr_function tr_##name##_functions[];

@@ -1,18 +1,14 @@
 #include "interp/launch.h"
 
 #include "base/workers.h"
+#include "plan/store.h"
 
 static tr_status prepare_outputs(tr_task *task, tr_pool *pool, tr_nodes stores)
 {
     for (uint32_t i = 0; i < stores.count; i++) {
         tr_node *store = stores.items[i];
-        task->position = store->position;
-        if (!store->store.location) {
-            store->store.output = tr_output_standard(pool);
-            continue;
-        }
-        TR_TRY(tr_output_prepare(task, pool, store->store.location, &store->store.output));
-        for (uint32_t j = 0; j < i; j++) {
+        TR_TRY(tr_store_prepare(task, pool, store));
+        for (uint32_t j = 0; store->store.location && j < i; j++) {
             const tr_node *other = stores.items[j];
             if (other->store.location &&
                 tr_output_overlaps(other->store.output, store->store.output)) {
@@ -46,19 +42,14 @@ static uint32_t *number_runs(tr_pool *pool, tr_nodes stores)
 
 static tr_status execute_and_commit(tr_task *task, const tr_settings *settings, const tr_plan *plan)
 {
-    for (uint32_t i = 0; i < plan->stores.count; i++) {
-        const tr_node *store = plan->stores.items[i];
-        task->position = store->position;
-        TR_TRY(tr_output_open(task, store->store.output, store->store.part_name));
-    }
+    for (uint32_t i = 0; i < plan->stores.count; i++)
+        TR_TRY(tr_store_open(task, plan->stores.items[i]));
     TR_TRY(tr_workers_start(task, settings->thread_count));
     tr_status status = tr_execute(task, plan, settings->run);
     tr_workers_stop(task);
     TR_TRY(status);
-    for (uint32_t i = 0; i < plan->stores.count; i++) {
-        task->position = plan->stores.items[i]->position;
-        TR_TRY(tr_output_commit(task, plan->stores.items[i]->store.output));
-    }
+    for (uint32_t i = 0; i < plan->stores.count; i++)
+        TR_TRY(tr_store_commit(task, plan->stores.items[i]));
     return TR_OK;
 }
 
@@ -70,7 +61,7 @@ static tr_status run_together(tr_task *task, tr_pool *pool, const tr_settings *s
     TR_TRY(tr_plan_prepare(task, &plan, settings->rules_off));
     tr_status status = execute_and_commit(task, settings, &plan);
     for (uint32_t i = 0; i < stores.count; i++)
-        tr_output_close(stores.items[i]->store.output);
+        tr_store_close(stores.items[i]);
     tr_arena_clear(&task->scratch);
     return status;
 }

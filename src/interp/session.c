@@ -16,7 +16,6 @@ struct trotter_session {
     tr_settings settings;
     tr_name_map parameters;
     tr_binder binder;
-    tr_nodes waiting_stores;
 };
 
 trotter_session *trotter_open(void)
@@ -54,11 +53,18 @@ static bool report(trotter_session *session, tr_status status)
     return status == TR_OK;
 }
 
+static tr_status set_property(trotter_session *session, const char *name, const char *value)
+{
+    TR_TRY(tr_settings_set(&session->task, &session->settings, name, value));
+    tr_name_map_set(&session->pool, &session->binder.properties, name, value);
+    return TR_OK;
+}
+
 bool trotter_set_property(trotter_session *session, const char *name, const char *value)
 {
     session->task.position = (tr_position){0};
-    return report(session, tr_settings_set(&session->task, &session->settings, name,
-                                           keep_text(session, value)));
+    return report(session,
+                  set_property(session, keep_text(session, name), keep_text(session, value)));
 }
 
 void trotter_set_parameter(trotter_session *session, const char *name, const char *value)
@@ -74,8 +80,8 @@ void trotter_abandon_outputs(void)
 
 static tr_status run_waiting_stores(trotter_session *session)
 {
-    tr_nodes stores = session->waiting_stores;
-    session->waiting_stores = (tr_nodes){0};
+    tr_nodes stores = session->binder.waiting_stores;
+    session->binder.waiting_stores = (tr_nodes){0};
     return tr_launch(&session->task, &session->pool, &session->settings, stores);
 }
 
@@ -86,7 +92,7 @@ static tr_status print(trotter_session *session, const char *text)
 
 static tr_status explain(trotter_session *session, const tr_statement *statement)
 {
-    tr_nodes stores = session->waiting_stores;
+    tr_nodes stores = session->binder.waiting_stores;
     tr_node *dump;
     if (statement->inputs.count > 0) {
         TR_TRY(tr_bind_store(&session->binder, statement, &dump));
@@ -105,7 +111,7 @@ static tr_status run_statement(trotter_session *session, const tr_statement *sta
     case TR_STATEMENT_DUMP: {
         tr_node *store;
         TR_TRY(tr_bind_store(&session->binder, statement, &store));
-        TR_APPEND(&session->pool, &session->waiting_stores, store);
+        TR_APPEND(&session->pool, &session->binder.waiting_stores, store);
         return statement->kind == TR_STATEMENT_DUMP ? run_waiting_stores(session) : TR_OK;
     }
     case TR_STATEMENT_DESCRIBE: {
@@ -116,8 +122,7 @@ static tr_status run_statement(trotter_session *session, const tr_statement *sta
     case TR_STATEMENT_EXPLAIN:
         return explain(session, statement);
     case TR_STATEMENT_SET:
-        return tr_settings_set(&session->task, &session->settings, statement->alias,
-                               statement->text);
+        return set_property(session, statement->alias, statement->text);
     case TR_STATEMENT_EXEC:
         return run_waiting_stores(session);
     default:
@@ -154,7 +159,7 @@ static void *run_on_thread(void *context)
 bool trotter_run(trotter_session *session, const char *name, const char *text, size_t length)
 {
     script_run script = {session, keep_text(session, name), text, length, TR_OK};
-    session->waiting_stores = (tr_nodes){0};
+    session->binder.waiting_stores = (tr_nodes){0};
     if (!tr_run_on_large_stack(run_on_thread, &script))
         script.status =
             TR_FAIL_AT(&session->task, (tr_position){0}, "the system would not start a thread");

@@ -103,6 +103,12 @@ typedef struct tr_ast_branch {
     bool takes_nulls;        /* OTHERWISE ALL */
 } tr_ast_branch;
 
+/* One CUBE(...) or ROLLUP(...) of a CUBE statement. */
+typedef struct tr_ast_cube {
+    tr_asts dimensions;
+    bool is_rollup;
+} tr_ast_cube;
+
 typedef enum tr_statement_kind {
     TR_STATEMENT_LOAD,    /* `path`, `using`, `as` */
     TR_STATEMENT_FILTER,  /* `value` is the condition */
@@ -112,12 +118,16 @@ typedef enum tr_statement_kind {
     TR_STATEMENT_CROSS,
     TR_STATEMENT_ORDER, /* `sort_keys` */
     TR_STATEMENT_DISTINCT,
-    TR_STATEMENT_LIMIT, /* `value` is the count */
-    TR_STATEMENT_UNION, /* `is_by_name` */
-    TR_STATEMENT_ALIAS, /* `a = b;` */
-    TR_STATEMENT_VALUE, /* in a block: `a = value;` */
-    TR_STATEMENT_SPLIT, /* `branches` */
-    TR_STATEMENT_STORE, /* `path`, `using` */
+    TR_STATEMENT_LIMIT,  /* `value` is the count */
+    TR_STATEMENT_UNION,  /* `is_by_name` */
+    TR_STATEMENT_RANK,   /* `sort_keys`, `is_dense` */
+    TR_STATEMENT_CUBE,   /* `cubes` */
+    TR_STATEMENT_SAMPLE, /* `value` is the share of rows */
+    TR_STATEMENT_ASSERT, /* `value` is the condition, `text` the message or NULL */
+    TR_STATEMENT_ALIAS,  /* `a = b;` */
+    TR_STATEMENT_VALUE,  /* in a block: `a = value;` */
+    TR_STATEMENT_SPLIT,  /* `branches` */
+    TR_STATEMENT_STORE,  /* `path`, `using` */
     TR_STATEMENT_DUMP,
     TR_STATEMENT_DESCRIBE, /* the input's alias may be `outer::inner` */
     TR_STATEMENT_EXPLAIN,  /* with no input: the waiting STOREs */
@@ -145,4 +155,6 @@ struct tr_statement {
     bool keeps_left;
     bool keeps_right;
     bool is_by_name;
+    bool is_dense;
+    TR_LIST(tr_ast_cube) cubes;
 };

@@ -20,6 +20,9 @@ typedef struct tr_binder {
     tr_name_map relations;
     tr_name_map definitions; /* to tr_ast_using */
     const tr_relation *latest;
+    tr_name_map properties;  /* every property that has been set, to its text */
+    const char *folder;      /* where relative paths start after `cd`; NULL for the process's own */
+    tr_nodes waiting_stores; /* bound, but not run yet */
 } tr_binder;
 
 /* Resolves a statement that defines relations or a function, and remembers their names. */

@@ -130,6 +130,10 @@ tr_status tr_bind_join(tr_binder *binder, const tr_statement *statement, const t
  */
 const tr_type *tr_joined_schema(tr_pool *pool, const tr_field *parts, uint32_t count);
 
+/* bind_io.c */
+
+tr_status tr_bind_load(tr_binder *binder, const tr_statement *statement, tr_relation *out);
+
 /* bind_union.c */
 
 tr_status tr_bind_union(tr_binder *binder, const tr_statement *statement, const tr_relation *inputs,
