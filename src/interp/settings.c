@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #include "base/machine.h"
 #include "base/workers.h"
@@ -47,23 +46,6 @@ static tr_status read_count(tr_task *task, const char *name, const char *value, 
     return TR_OK;
 }
 
-static tr_status refuse_unsupported(tr_task *task, const char *name, const char *value)
-{
-    static const char *const switches[] = {
-        "output.compression.enabled",
-        "mapred.output.compress",
-        "mapreduce.output.fileoutputformat.compress",
-    };
-    bool changes_results = strcmp(name, "textinputformat.record.delimiter") == 0;
-    for (size_t i = 0; i < TR_LENGTH(switches); i++)
-        changes_results |= strcmp(name, switches[i]) == 0 && strcasecmp(value, "true") == 0;
-    if (changes_results)
-        return TR_FAIL(task, "the property %s is not supported yet", name);
-    if (strncmp(name, "trotter.", strlen("trotter.")) == 0)
-        return TR_FAIL(task, "there is no property called %s", name);
-    return TR_OK;
-}
-
 tr_status tr_settings_set(tr_task *task, tr_settings *settings, const char *name, const char *value)
 {
     if (strcmp(name, "trotter.threads") == 0)
@@ -81,7 +63,9 @@ tr_status tr_settings_set(tr_task *task, tr_settings *settings, const char *name
         settings->rules_off = value;
         return TR_OK;
     }
-    return refuse_unsupported(task, name, value);
+    if (strncmp(name, "trotter.", strlen("trotter.")) == 0)
+        return TR_FAIL(task, "there is no property called %s", name);
+    return TR_OK;
 }
 
 void tr_settings_complete(tr_settings *settings)

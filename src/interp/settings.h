@@ -1,5 +1,5 @@
-/* The properties that mean something to Trotter. Others, such as Hadoop's, are accepted in silence,
- * unless they would change a result. */
+/* The properties that steer a run. Loaders and storers read their own from the binder, and the
+ * rest, such as most of Hadoop's, are accepted in silence. */
 #pragma once
 
 #include "exec/execute.h"

@@ -160,7 +160,8 @@ static tr_status parse_filter(tr_parser *parser, input_rule *parse_input, tr_sta
     return tr_parse_scalar(parser, &statement->value);
 }
 
-static tr_status parse_limit(tr_parser *parser, input_rule *parse_input, tr_statement *statement)
+/* LIMIT and SAMPLE. */
+static tr_status parse_amount(tr_parser *parser, input_rule *parse_input, tr_statement *statement)
 {
     TR_TRY(parse_input(parser, statement));
     return tr_parse_scalar(parser, &statement->value);
@@ -229,17 +230,59 @@ static tr_status parse_sort_key(tr_parser *parser, tr_ast_sort_key *out)
     return has_parentheses ? tr_parser_expect(parser, ")") : TR_OK;
 }
 
-static tr_status parse_order(tr_parser *parser, input_rule *parse_input, tr_statement *statement)
+static tr_status parse_sort_keys(tr_parser *parser, tr_statement *statement)
 {
-    TR_TRY(parse_input(parser, statement));
-    TR_TRY(tr_parser_expect(parser, "BY"));
     do {
         tr_ast_sort_key key;
         TR_TRY(parse_sort_key(parser, &key));
         TR_APPEND(parser->pool, &statement->sort_keys, key);
     } while (tr_parser_accept(parser, ","));
+    return TR_OK;
+}
+
+static tr_status parse_order(tr_parser *parser, input_rule *parse_input, tr_statement *statement)
+{
+    TR_TRY(parse_input(parser, statement));
+    TR_TRY(tr_parser_expect(parser, "BY"));
+    TR_TRY(parse_sort_keys(parser, statement));
     if (tr_parser_at(parser, "USING"))
         return tr_parser_refuse(parser, "ORDER ... USING");
+    return TR_OK;
+}
+
+static tr_status parse_rank(tr_parser *parser, input_rule *parse_input, tr_statement *statement)
+{
+    TR_TRY(parse_input(parser, statement));
+    if (!tr_parser_accept(parser, "BY"))
+        return TR_OK;
+    TR_TRY(parse_sort_keys(parser, statement));
+    statement->is_dense = tr_parser_accept(parser, "DENSE");
+    return TR_OK;
+}
+
+static tr_status parse_dimensions(tr_parser *parser, tr_ast_cube *out)
+{
+    *out = (tr_ast_cube){.is_rollup = tr_parser_accept(parser, "ROLLUP")};
+    if (!out->is_rollup && !tr_parser_accept(parser, "CUBE"))
+        return tr_parser_unexpected(parser, "CUBE or ROLLUP");
+    TR_TRY(tr_parser_expect(parser, "("));
+    do {
+        const tr_ast *dimension;
+        TR_TRY(tr_parse_argument(parser, &dimension));
+        TR_APPEND(parser->pool, &out->dimensions, dimension);
+    } while (tr_parser_accept(parser, ","));
+    return tr_parser_close_list(parser, ")");
+}
+
+static tr_status parse_cube(tr_parser *parser, input_rule *parse_input, tr_statement *statement)
+{
+    TR_TRY(parse_input(parser, statement));
+    TR_TRY(tr_parser_expect(parser, "BY"));
+    do {
+        tr_ast_cube cube;
+        TR_TRY(parse_dimensions(parser, &cube));
+        TR_APPEND(parser->pool, &statement->cubes, cube);
+    } while (tr_parser_accept(parser, ","));
     return TR_OK;
 }
 
@@ -331,7 +374,7 @@ static const operator_syntax *find_operator(const tr_token *keyword)
         {"FILTER", parse_filter, TR_STATEMENT_FILTER, true},
         {"ORDER", parse_order, TR_STATEMENT_ORDER, true},
         {"DISTINCT", parse_distinct, TR_STATEMENT_DISTINCT, true},
-        {"LIMIT", parse_limit, TR_STATEMENT_LIMIT, true},
+        {"LIMIT", parse_amount, TR_STATEMENT_LIMIT, true},
         {"CROSS", parse_inputs, TR_STATEMENT_CROSS, true},
         {"LOAD", parse_load, TR_STATEMENT_LOAD, false},
         {"STORE", parse_store, TR_STATEMENT_STORE, false},
@@ -339,9 +382,9 @@ static const operator_syntax *find_operator(const tr_token *keyword)
         {"COGROUP", parse_group, TR_STATEMENT_GROUP, false},
         {"JOIN", parse_join, TR_STATEMENT_JOIN, false},
         {"UNION", parse_union, TR_STATEMENT_UNION, false},
-        {.keyword = "RANK"},
-        {.keyword = "CUBE"},
-        {.keyword = "SAMPLE"},
+        {"RANK", parse_rank, TR_STATEMENT_RANK, false},
+        {"CUBE", parse_cube, TR_STATEMENT_CUBE, false},
+        {"SAMPLE", parse_amount, TR_STATEMENT_SAMPLE, false},
         {.keyword = "STREAM"},
         {.keyword = "MAPREDUCE"},
         {.keyword = "NATIVE"},

@@ -1,6 +1,7 @@
 #include "lang/statement.h"
 
 #include "lang/expression.h"
+#include "lang/literal.h"
 #include "lang/operator.h"
 
 /* Reads a statement from its keyword on. */
@@ -46,6 +47,17 @@ static tr_status parse_split(tr_parser *parser, tr_statement *statement)
         TR_APPEND(parser->pool, &statement->branches, branch);
     } while (branch.condition && tr_parser_accept(parser, ","));
     return TR_OK;
+}
+
+static tr_status parse_assert(tr_parser *parser, tr_statement *statement)
+{
+    tr_parser_advance(parser);
+    TR_TRY(tr_parse_input(parser, statement));
+    TR_TRY(tr_parser_expect(parser, "BY"));
+    TR_TRY(tr_parse_scalar(parser, &statement->value));
+    if (!tr_parser_accept(parser, ","))
+        return TR_OK;
+    return tr_parse_string(parser, "a message in single quotes", &statement->text);
 }
 
 static tr_status parse_define(tr_parser *parser, tr_statement *statement)
@@ -113,13 +125,13 @@ static const statement_syntax *find_statement(const tr_token *keyword)
 {
     static const statement_syntax statements[] = {
         {"SPLIT", parse_split, TR_STATEMENT_SPLIT, false},
+        {"ASSERT", parse_assert, TR_STATEMENT_ASSERT, false},
         {"DEFINE", parse_define, TR_STATEMENT_DEFINE, false},
         {"DUMP", parse_inspection, TR_STATEMENT_DUMP, true},
         {"DESCRIBE", parse_inspection, TR_STATEMENT_DESCRIBE, true},
         {"EXPLAIN", parse_explain, TR_STATEMENT_EXPLAIN, true},
         {"SET", parse_set, TR_STATEMENT_SET, true},
         {"EXEC", parse_exec, TR_STATEMENT_EXEC, true},
-        {.keyword = "ASSERT"},
         {.keyword = "ILLUSTRATE"},
         {.keyword = "IMPORT"},
         {.keyword = "REGISTER"},

@@ -26,6 +26,10 @@ static void operators(void **state)
          "u=union a b by-name; u=union onschema b"},
         {"SPLIT a INTO b IF x, c IF y > 1, d OTHERWISE;", "split a b:x c:(> y 1) d:_"},
         {"SPLIT a INTO b IF x, d OTHERWISE ALL;", "split a b:x d:all"},
+        {"r = RANK a; r = RANK a BY x DESC, $1 DENSE;", "r=rank a; r=rank a dense desc:x asc:$1"},
+        {"c = CUBE a BY CUBE(x, y), ROLLUP(z) PARALLEL 2;", "c=cube a cube: x y rollup: z"},
+        {"s = SAMPLE a 1 / n.x;", "s=sample a (/ 1 (. n x))"},
+        {"ASSERT a BY x > 0, 'no'; ASSERT a BY y;", "assert a 'no' (> x 0); assert a y"},
         {"b = a; c = @; => LIMIT @ 1;", "b=alias a; c=alias @; @=limit @ 1"},
         {"b = (FOREACH (GROUP (LOAD 'in') ALL PARALLEL 1) GENERATE $1);",
          "b=foreach <group <load 'in'>> $1"},
@@ -105,8 +109,6 @@ static void mistakes_are_located_and_explained(void **state)
 static void missing_features_are_refused_by_name(void **state)
 {
     static const syntax_case cases[] = {
-        {"a = rank b;", "1:5: RANK is not supported yet"},
-        {"a = LIMIT (SAMPLE b 0.1) 1;", "1:12: SAMPLE is not supported yet"},
         {"a = STREAM b THROUGH `cat`;", "1:5: STREAM is not supported yet"},
         {"REGISTER /lib/*.jar", "1:1: REGISTER is not supported yet"},
         {"sh echo it's", "1:1: the command 'sh' is not supported yet"},

@@ -126,6 +126,8 @@ static inline void spell_clauses(tr_pool *pool, const tr_statement *statement, t
         tr_text_printf(pool, out, " {%s}", spell_statements(pool, statement->block));
     tr_text_printf(pool, out, "%s%s%s", statement->keeps_left ? " left" : "",
                    statement->keeps_right ? " right" : "", statement->is_by_name ? " by-name" : "");
+    if (statement->is_dense)
+        tr_text_printf(pool, out, " dense");
 }
 
 static inline void spell_lists(tr_pool *pool, const tr_statement *statement, tr_text *out)
@@ -141,6 +143,12 @@ static inline void spell_lists(tr_pool *pool, const tr_statement *statement, tr_
         tr_text_printf(pool, out, " %s:%s", key->is_descending ? "desc" : "asc",
                        spell_expression(pool, key->column));
     }
+    for (uint32_t i = 0; i < statement->cubes.count; i++) {
+        const tr_ast_cube *cube = &statement->cubes.items[i];
+        tr_text_printf(pool, out, " %s:", cube->is_rollup ? "rollup" : "cube");
+        for (uint32_t j = 0; j < cube->dimensions.count; j++)
+            tr_text_printf(pool, out, " %s", spell_expression(pool, cube->dimensions.items[j]));
+    }
     for (uint32_t i = 0; i < statement->branches.count; i++) {
         const tr_ast_branch *branch = &statement->branches.items[i];
         tr_text_printf(pool, out, " %s:%s", branch->alias,
@@ -151,9 +159,9 @@ static inline void spell_lists(tr_pool *pool, const tr_statement *statement, tr_
 static inline const char *spell_statements(tr_pool *pool, tr_statements statements)
 {
     static const char *const kinds[] = {
-        "load",     "filter",   "foreach", "group",  "join",  "cross", "order",
-        "distinct", "limit",    "union",   "alias",  "value", "split", "store",
-        "dump",     "describe", "explain", "define", "set",   "exec",
+        "load",  "filter", "foreach", "group",    "join",    "cross",  "order", "distinct",
+        "limit", "union",  "rank",    "cube",     "sample",  "assert", "alias", "value",
+        "split", "store",  "dump",    "describe", "explain", "define", "set",   "exec",
     };
     tr_text text = {0};
     for (uint32_t i = 0; i < statements.count; i++) {
