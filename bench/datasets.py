@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -351,7 +352,74 @@ def lineitem(folder: Path, scale: float, rng: Rng) -> None:
                 out.write_table(make(ids, len(ids)))
 
 
+def tickets(folder: Path, scale: float, rng: Rng) -> None:
+    """Quoted CSV: id, "Surname, Given", city, a comment with commas and quotes, status, amount."""
+    names, cities = words(rng, 50_000, 4, 10), words(rng, 2000, 5, 12)
+
+    def make(ids: Ints, n: int) -> list[Column]:
+        name = concat('"', pick(rng, names, n), ", ", pick(rng, names, n), '"')
+        aside = pick(rng, [" ", " ", ", ", ' ""so"" '], n)
+        comment = concat('"', words(rng, n, 5, 25), aside, words(rng, n, 5, 25), '"')
+        status = pick(rng, ["open", "closed", "held"], n)
+        return [ids, name, pick(rng, cities, n), comment, status, money(rng, n)]
+
+    write_text(folder, scaled(5_000_000, scale), make, files=2, sep=",")
+
+
+def signals(folder: Path, scale: float, rng: Rng) -> None:
+    """JSON lines of eight fields."""
+    apps = words(rng, 500, 5, 12)
+
+    def make(ids: Ints, n: int) -> list[Column]:
+        return [
+            concat('{"id":', ids),
+            concat('"user":', sparse(rng.integers(0, CUSTOMERS, n))),
+            concat('"app":"', pick(rng, apps, n), '"'),
+            concat('"country":"', pick(rng, COUNTRIES, n), '"'),
+            concat('"ok":', pick(rng, ["true", "true", "true", "false"], n)),
+            concat('"millis":', rng.integers(1, 5000, n)),
+            concat('"cost":', money(rng, n)),
+            concat('"note":"', words(rng, n, 5, 30), '"}'),
+        ]
+
+    write_text(folder, scaled(3_000_000, scale), make, files=2, sep=",")
+
+
+def moments(folder: Path, scale: float, rng: Rng) -> None:
+    """id, and a time within five years as `2024-03-01 12:30:45`."""
+
+    def make(ids: Ints, n: int) -> list[Column]:
+        seconds = 1_600_000_000 + rng.integers(0, 5 * 365 * 86_400, n)
+        return [ids, pa.array(seconds).cast(pa.timestamp("s"))]
+
+    write_text(folder, scaled(6_000_000, scale), make, files=2)
+
+
+def orders_avro(folder: Path, scale: float, rng: Rng) -> None:
+    """One Avro file, and the same rows in the hidden `_rows.txt` for peers that cannot read Avro."""
+    n = scaled(4_000_000, scale)
+    columns = {
+        "order_id": np.arange(n),
+        "customer_id": sparse(rng.integers(0, CUSTOMERS, n)),
+        "store_id": rng.integers(0, 500, n, dtype=np.int32),
+        "day": pick(rng, days(366), n),
+        "channel": pick(rng, CHANNELS, n),
+        "note": words(rng, n, 5, 25),
+        "quantity": rng.integers(1, 10, n, dtype=np.int32),
+        "price": money(rng, n),
+    }
+    frame = pl.DataFrame(pa.table(columns))
+    frame.write_csv(folder / "_rows.txt", separator="\t", include_header=False)
+    # Each chunk becomes a block, and these are of a usual size.
+    blocks = pl.concat(frame.iter_slices(1000), rechunk=False)
+    blocks.write_avro(folder / "part-00000.avro", name="order")
+
+
 GENERATORS: list[Generator] = [
+    tickets,
+    signals,
+    moments,
+    orders_avro,
     wide,
     sales,
     customers,

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import polars as pl
 
 GRIDS = (math.pi, math.e)
 
@@ -33,6 +34,11 @@ def separators(files: list[str]) -> int:
     return total
 
 
+def is_avro(name: str) -> bool:
+    with open(name, "rb") as file:
+        return file.read(4) == b"Obj\x01"
+
+
 def hashed(columns: list[str], floats: list[str], grid: float) -> str:
     return ", ".join(
         f'("{c}"::DOUBLE * {grid})::FLOAT' if c in floats else f'"{c}"' for c in columns
@@ -51,11 +57,15 @@ def digests(db: duckdb.DuckDBPyConnection, path: Path, output: dict[str, Any]) -
         ).fetchall()
         types = " ".join(map(str, db.sql(f"FROM {source}").types))
         layout = f", {' '.join(codec for (codec,) in codecs)}, {types}"
+    elif is_avro(files[0]):
+        db.register("avro", pl.concat(pl.read_avro(name) for name in files).to_arrow())
+        source = f"(SELECT COLUMNS(*)::VARCHAR FROM avro AS t({', '.join(columns)}))"
+        layout = ""
     else:
         source = f"""read_csv({files}, columns = {dict.fromkeys(columns, "VARCHAR")},
             delim = '\t', quote = '', escape = '', header = false, auto_detect = false,
             hive_partitioning = false)"""
-        layout = f", {separators(files)} separators"
+        layout = "" if output.get("format") == "avro" else f", {separators(files)} separators"
     if order:
         source = f"(SELECT *, row_number() OVER () AS row_index FROM {source})"
     sums = []

@@ -36,7 +36,12 @@ def main(workload: str, data: str, out: str) -> None:
     outputs = tomllib.loads(Path(workload, "meta.toml").read_text())["outputs"]
     query = runpy.run_path(str(Path(workload, "polars_query.py")))["query"]
     start = time.perf_counter()
-    sinks = [sink(frame, Path(out, name), outputs[name]) for name, frame in query(data).items()]
+    sinks = []
+    for name, frame in query(data).items():
+        if outputs[name].get("format") == "avro":  # Polars has no streaming sink for it
+            frame.collect().write_avro(Path(out, name), name="row")
+        else:
+            sinks.append(sink(frame, Path(out, name), outputs[name]))
     pl.collect_all(sinks, engine="streaming")
     print(time.perf_counter() - start)
 
