@@ -10,6 +10,7 @@
     family(extreme)      \
     family(match)        \
     family(math)         \
+    family(random)       \
     family(replace)      \
     family(size)         \
     family(split)        \

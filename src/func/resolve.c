@@ -1,22 +1,41 @@
 /* Picks among a name's signatures as Pig's TypeCheckingExpVisitor does: by the cheapest casts. */
 #include "func/registry.h"
 
-/* A widening costs its number of steps, which is less than all of these. */
-enum { COST_OF_ANY_TYPE = 8, COST_OF_UNTYPED = 16, COST_OF_MISFIT = 1 << 20 };
+/* A widening among plain numbers costs its number of steps, which is less than all of these. */
+enum { COST_OF_BIG = 5, COST_OF_ANY_TYPE = 8, COST_OF_UNTYPED = 16, COST_OF_MISFIT = 1 << 20 };
 
 static tr_kind parameter_kind(const tr_function *function, uint32_t index)
 {
     return function->parameters[tr_min(index, function->parameter_count - 1)];
 }
 
-/* A bytearray prefers the widest number, which loses least, and any number to other types. */
+static bool is_big(tr_kind kind)
+{
+    return kind == TR_BIGINTEGER || kind == TR_BIGDECIMAL;
+}
+
+/* A bytearray prefers the widest plain number, which loses least, then text, and big numbers
+ * last. */
 static size_t untyped_cost(tr_kind parameter)
 {
     if (parameter == TR_BYTEARRAY)
         return 0;
     if (tr_kind_is_number(parameter))
         return COST_OF_UNTYPED + (size_t)(TR_DOUBLE - parameter);
-    return 2 * (size_t)COST_OF_UNTYPED;
+    if (parameter == TR_CHARARRAY)
+        return 2 * (size_t)COST_OF_UNTYPED;
+    return 2 * (size_t)COST_OF_UNTYPED + 1 + is_big(parameter);
+}
+
+static size_t widening_cost(tr_kind given, tr_kind parameter)
+{
+    if (tr_kind_is_number(given) && tr_kind_is_number(parameter) && given < parameter)
+        return (size_t)(parameter - given);
+    if (parameter == TR_BIGINTEGER && (given == TR_INT || given == TR_LONG))
+        return COST_OF_BIG;
+    if (parameter == TR_BIGDECIMAL && (tr_kind_is_number(given) || given == TR_BIGINTEGER))
+        return COST_OF_BIG + 1;
+    return COST_OF_MISFIT;
 }
 
 static bool is_same_kind(tr_kind given, tr_kind parameter)
@@ -32,9 +51,7 @@ static size_t argument_cost(tr_kind given, tr_kind parameter)
         return COST_OF_ANY_TYPE;
     if (tr_kind_is_untyped(given))
         return untyped_cost(parameter);
-    if (tr_kind_is_number(given) && tr_kind_is_number(parameter) && given < parameter)
-        return (size_t)(parameter - given);
-    return COST_OF_MISFIT;
+    return widening_cost(given, parameter);
 }
 
 /* The type that must fit a parameter, or NULL if an aggregate was given something else than a bag.
