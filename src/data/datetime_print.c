@@ -1,0 +1,68 @@
+/* Datetimes as Joda's DateTime.toString writes them. */
+#include "data/datetime.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int32_t tr_datetime_offset_minutes(int64_t datetime)
+{
+    tr_zone_cache cache = {0};
+    return tr_zone_offset(&cache, tr_datetime_zone(datetime), tr_datetime_millis(datetime)) /
+           TR_MINUTE_MILLIS;
+}
+
+TR_INLINE char *print_after(char separator, uint32_t value, char *out)
+{
+    *out = separator;
+    return tr_print_pair(value, out + 1);
+}
+
+char *tr_print_offset(int32_t offset_millis, char *out)
+{
+    uint32_t seconds = (uint32_t)abs(offset_millis) / TR_SECOND_MILLIS;
+    out = print_after(offset_millis < 0 ? '-' : '+', seconds / 3600, out);
+    out = print_after(':', seconds / 60 % 60, out);
+    return seconds % 60 ? print_after(':', seconds % 60, out) : out;
+}
+
+TR_INLINE char *print_year(int32_t year, char *out)
+{
+    if (TR_UNLIKELY(year < 0 || year > 9999))
+        return out + snprintf(out, TR_DATETIME_BYTES, "%.4d", year);
+    return tr_print_pair((uint32_t)year % 100, tr_print_pair((uint32_t)year / 100, out));
+}
+
+char *tr_print_datetime(tr_zone_cache *cache, int64_t datetime, char *out)
+{
+    int64_t local = tr_datetime_local_millis(cache, datetime);
+    tr_date date = tr_date_of_days(tr_days_of_millis(local));
+    uint32_t time = tr_time_of_millis(local);
+    out = print_year(date.year, out);
+    out = print_after('-', (uint32_t)date.month, out);
+    out = print_after('-', (uint32_t)date.day, out);
+    out = print_after('T', time / TR_HOUR_MILLIS, out);
+    out = print_after(':', time / TR_MINUTE_MILLIS % 60, out);
+    out = print_after(':', time / TR_SECOND_MILLIS % 60, out);
+    out = print_after('.', time % TR_SECOND_MILLIS / 10, out);
+    *out++ = (char)('0' + time % 10);
+    int32_t offset = (int32_t)(local - tr_datetime_millis(datetime));
+    if (offset)
+        return tr_print_offset(offset, out);
+    *out = 'Z';
+    return out + 1;
+}
+
+tr_status tr_print_datetimes(tr_task *task, const tr_vec *datetimes, const tr_vec **out)
+{
+    tr_vec *strings = TR_NEED(tr_vec_new(task, tr_type_of(TR_CHARARRAY), datetimes->count));
+    char *next = TR_SCRATCH(task, char, TR_DATETIME_BYTES *(size_t)datetimes->count);
+    tr_zone_cache cache = {0};
+    for (uint32_t row = 0; row < datetimes->count; row++) {
+        char *end = tr_print_datetime(&cache, datetimes->longs[row], next);
+        strings->strs[row] = tr_str_view(next, (uint32_t)(end - next));
+        next = end;
+    }
+    strings->is_ascii = true;
+    *out = strings;
+    return tr_vec_add_nulls(task, strings, datetimes->nulls);
+}
