@@ -1,5 +1,6 @@
 #include "data/cast.h"
 
+#include "data/datetime.h"
 #include "data/list.h"
 #include "data/number_parse.h"
 #include "data/pack.h"
@@ -25,6 +26,8 @@ bool tr_cast_exists(const tr_type *from, const tr_type *to)
         return members_cast(from, to);
     if (tr_kind_is_nested(from->kind) || tr_kind_is_nested(to->kind))
         return from->kind == to->kind && tr_cast_exists(tr_type_element(from), tr_type_element(to));
+    if (from->kind == TR_DATETIME || to->kind == TR_DATETIME)
+        return from->kind != TR_BOOLEAN && to->kind != TR_BOOLEAN && to->kind != TR_BYTEARRAY;
     return to->kind != TR_BYTEARRAY;
 }
 
@@ -106,6 +109,34 @@ TR_KERNEL void convert(const tr_vec *in, tr_vec *out)
     TR_WITH_FIXED_KIND(in->type->kind, from, convert_from(from, in, out))
 }
 
+/* Numbers and datetimes meet in a long of milliseconds. */
+static tr_status cast_from_datetimes(tr_task *task, const tr_vec *datetimes, const tr_type *to,
+                                     const tr_vec **out)
+{
+    tr_vec *millis = TR_NEED(tr_vec_new(task, tr_type_of(TR_LONG), datetimes->count));
+    millis->nulls = datetimes->nulls;
+    for (uint32_t row = 0; row < datetimes->count; row++)
+        millis->longs[row] = tr_datetime_millis(datetimes->longs[row]);
+    return tr_cast(task, millis, to, out);
+}
+
+static tr_status cast_to_datetimes(tr_task *task, const tr_vec *numbers, const tr_vec **out)
+{
+    const tr_vec *millis;
+    TR_TRY(tr_cast(task, numbers, tr_type_of(TR_LONG), &millis));
+    tr_vec *datetimes = TR_NEED(tr_vec_new(task, tr_type_of(TR_DATETIME), millis->count));
+    tr_zone zone = tr_zone_default();
+    for (uint32_t row = 0; row < millis->count; row++) {
+        datetimes->longs[row] = tr_datetime_make(millis->longs[row], zone);
+        if (TR_UNLIKELY(!tr_datetime_fits(millis->longs[row]))) {
+            tr_task_warn(task, TR_WARN_OUT_OF_RANGE, NULL, 0);
+            TR_TRY(tr_vec_set_null(task, datetimes, row));
+        }
+    }
+    *out = datetimes;
+    return tr_vec_add_nulls(task, datetimes, millis->nulls);
+}
+
 static tr_status cast_visited(tr_task *task, const tr_vec *values, const void *to,
                               const tr_vec **out)
 {
@@ -173,6 +204,10 @@ tr_status tr_cast(tr_task *task, const tr_vec *vec, const tr_type *to, const tr_
         return cast_elements(task, vec, to, out);
     if (to->kind == TR_CHARARRAY)
         return tr_print_values(task, vec, out);
+    if (from == TR_DATETIME)
+        return cast_from_datetimes(task, vec, to, out);
+    if (to->kind == TR_DATETIME)
+        return cast_to_datetimes(task, vec, out);
 
     tr_vec *converted = TR_NEED(tr_vec_new(task, to, vec->count));
     converted->nulls = vec->nulls;

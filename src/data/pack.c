@@ -2,6 +2,7 @@
  * each row's cursor. */
 #include "data/pack.h"
 
+#include "data/canonical.h"
 #include "data/list.h"
 #include "data/sort.h"
 
@@ -96,10 +97,11 @@ static tr_status repack_canonical(tr_task *task, const tr_vec *values, const voi
     return tr_pack_canonical(task, values, out);
 }
 
-static bool holds_nested_values(const tr_vec *dynamic)
+bool tr_packed_has_variants(const tr_vec *packed)
 {
-    for (uint32_t row = 0; row < dynamic->count; row++) {
-        if (dynamic->strs[row].inlined[0] > TR_MAP)
+    for (uint32_t row = 0; row < packed->count; row++) {
+        int kind = packed->strs[row].inlined[0] - 1;
+        if (kind == TR_DATETIME || kind >= TR_BIGDECIMAL)
             return true;
     }
     return false;
@@ -109,8 +111,10 @@ static tr_status measure(tr_task *task, const tr_vec *vec, bool is_canonical, si
                          packer *out)
 {
     tr_kind kind = vec->type->kind;
-    if (kind == TR_DYNAMIC && is_canonical && holds_nested_values(vec))
+    if (kind == TR_DYNAMIC && is_canonical && tr_packed_has_variants(vec))
         TR_TRY(tr_dynamic_apply(task, vec, repack_canonical, NULL, vec->type, &vec));
+    if (is_canonical)
+        TR_TRY(tr_canonical(task, vec, &vec));
     *out = (packer){.vec = vec};
     if (kind == TR_DYNAMIC) {
         for (uint32_t row = 0; row < vec->count; row++)
@@ -149,8 +153,8 @@ TR_INLINE char *write_number(tr_kind kind, const void *values, uint32_t row, cha
     if (kind == TR_FLOAT)
         return write_32((uint32_t)(tr_float_order(((const float *)values)[row]) ^ INT32_MIN),
                         cursor);
-    int64_t order = kind == TR_LONG ? ((const int64_t *)values)[row]
-                                    : tr_double_order(((const double *)values)[row]);
+    int64_t order = kind == TR_DOUBLE ? tr_double_order(((const double *)values)[row])
+                                      : ((const int64_t *)values)[row];
     tr_store_word(__builtin_bswap64((uint64_t)(order ^ INT64_MIN)), cursor);
     return cursor + 8;
 }
@@ -250,6 +254,8 @@ static tr_status write_values(tr_task *task, const packer *values, char **cursor
         return write_nested(task, values, cursors);
     if (tr_kind_is_string(kind))
         write_strings(values, cursors);
+    else if (kind == TR_DATETIME)
+        write_numbers(TR_DATETIME, values->vec, cursors);
     else
         TR_WITH_FIXED_KIND(kind, fixed, write_numbers(fixed, values->vec, cursors))
     return TR_OK;

@@ -22,8 +22,12 @@ typedef struct tr_sort_column {
 /* A DYNAMIC vector of the same values. Null rows stay null. */
 tr_status tr_pack(tr_task *task, const tr_vec *vec, const tr_vec **out);
 
-/* As tr_pack, with bags and maps sorted, so that equal values give equal bytes. */
+/* As tr_pack, with bags and maps sorted and without zones and scales, so that equal values give
+ * equal bytes. */
 tr_status tr_pack_canonical(tr_task *task, const tr_vec *vec, const tr_vec **out);
+
+/* False if packed values are sure to be canonical already. */
+bool tr_packed_has_variants(const tr_vec *packed);
 
 /* One key for each of `count` rows, whose bytes sort as the rows do by `columns`. */
 tr_status tr_pack_sort_keys(tr_task *task, const tr_sort_column *columns, uint32_t column_count,

@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <unistr.h>
 
+#include "data/datetime.h"
 #include "data/nested_parse.h"
 #include "data/number_parse.h"
 #include "data/pack.h"
@@ -133,5 +134,7 @@ tr_status tr_parse_text(tr_task *task, const tr_slices *text, const tr_type *typ
         return parse_booleans(task, text, values);
     if (tr_kind_is_number(type->kind))
         return tr_parse_numbers(task, text, values);
+    if (type->kind == TR_DATETIME)
+        return tr_parse_datetimes(task, text, values);
     return parse_strings(task, text, values);
 }

@@ -57,15 +57,33 @@ const tr_type *tr_type_map(tr_pool *pool, const tr_type *value);
 const tr_type *tr_type_text_row(void);
 const tr_type *tr_type_chararray_row(void);
 
+/* Whether it is an int, long, float or double. */
 TR_INLINE bool tr_kind_is_number(tr_kind kind)
 {
     return kind >= TR_INT && kind <= TR_DOUBLE;
 }
 
-/* Whether values are stored as string views. */
+TR_INLINE bool tr_kind_is_big(tr_kind kind)
+{
+    return kind == TR_BIGINTEGER || kind == TR_BIGDECIMAL;
+}
+
+/* Whether it has arithmetic. Of two such kinds, the later is the wider. */
+TR_INLINE bool tr_kind_is_numeric(tr_kind kind)
+{
+    return tr_kind_is_number(kind) || tr_kind_is_big(kind);
+}
+
+/* Whether values are strings of text or bytes, or may be. */
 TR_INLINE bool tr_kind_is_string(tr_kind kind)
 {
     return kind == TR_BYTEARRAY || kind == TR_CHARARRAY || kind == TR_DYNAMIC;
+}
+
+/* Whether values are stored as string views, and so may borrow memory. */
+TR_INLINE bool tr_kind_is_view(tr_kind kind)
+{
+    return tr_kind_is_string(kind) || tr_kind_is_big(kind);
 }
 
 /* Whether Pig calls it a bytearray. */
@@ -100,7 +118,7 @@ TR_INLINE size_t tr_kind_bytes(tr_kind kind)
         return 1;
     if (kind == TR_INT || kind == TR_FLOAT)
         return 4;
-    return tr_kind_is_string(kind) ? 16 : 8;
+    return tr_kind_is_view(kind) ? 16 : 8;
 }
 
 TR_INLINE const tr_type *tr_type_element(const tr_type *list)

@@ -1,3 +1,4 @@
+#include "data/datetime.h"
 #include "data/pack.h"
 #include "exec/kernels.h"
 
@@ -32,6 +33,8 @@ TR_INLINE int64_t order_of(tr_kind kind, const void *values, size_t row)
         return ((const int32_t *)values)[row];
     if (kind == TR_LONG)
         return ((const int64_t *)values)[row];
+    if (kind == TR_DATETIME)
+        return tr_datetime_millis(((const int64_t *)values)[row]);
     if (kind == TR_FLOAT)
         return tr_float_order(((const float *)values)[row]);
     return tr_double_order(((const double *)values)[row]);
@@ -49,7 +52,11 @@ TR_INLINE void compare_rows(tr_kind kind, size_t b_step, outcomes wanted, const 
 
 TR_KERNEL void compare_numbers(outcomes wanted, const tr_vec *a, const tr_vec *b, uint8_t *out)
 {
-    if (b->count == 1)
+    if (a->type->kind == TR_DATETIME && b->count == 1)
+        compare_rows(TR_DATETIME, 0, wanted, *a, b->data, out);
+    else if (a->type->kind == TR_DATETIME)
+        compare_rows(TR_DATETIME, 1, wanted, *a, b->data, out);
+    else if (b->count == 1)
         TR_WITH_FIXED_KIND(a->type->kind, kind, compare_rows(kind, 0, wanted, *a, b->data, out))
     else
         TR_WITH_FIXED_KIND(a->type->kind, kind, compare_rows(kind, 1, wanted, *a, b->data, out))

@@ -5,26 +5,26 @@
 enum { ADDRESS_BITS = 48, STEP_ROWS = 256, CACHED_SLOT_COUNT = 1 << 15 };
 #define ADDRESS_MASK (((uint64_t)1 << ADDRESS_BITS) - 1)
 
-/* The size of a key in words, and how many strings it starts with. */
+/* How many words of a key are compared, and how many strings it starts with. */
 typedef struct shape {
     size_t words;
     size_t strings;
 } shape;
 
 /* Runs `call` with `fixed` a constant for the usual shapes of key, so that its loops unroll. */
-#define WITH_FIXED_SHAPE(key, call)                                      \
-    switch ((key)->end / 8 * 1024 + tr_min((key)->string_count, 1023)) { \
-        SHAPE_CASE(1, 0, call)                                           \
-        SHAPE_CASE(2, 0, call)                                           \
-        SHAPE_CASE(3, 0, call)                                           \
-        SHAPE_CASE(2, 1, call)                                           \
-        SHAPE_CASE(3, 1, call)                                           \
-        SHAPE_CASE(4, 1, call)                                           \
-        SHAPE_CASE(5, 2, call)                                           \
-    default: {                                                           \
-        const shape fixed = {(key)->end / 8, (key)->string_count};       \
-        call;                                                            \
-    }                                                                    \
+#define WITH_FIXED_SHAPE(key, call)                                              \
+    switch ((key)->tail_offset / 8 * 1024 + tr_min((key)->string_count, 1023)) { \
+        SHAPE_CASE(1, 0, call)                                                   \
+        SHAPE_CASE(2, 0, call)                                                   \
+        SHAPE_CASE(3, 0, call)                                                   \
+        SHAPE_CASE(2, 1, call)                                                   \
+        SHAPE_CASE(3, 1, call)                                                   \
+        SHAPE_CASE(4, 1, call)                                                   \
+        SHAPE_CASE(5, 2, call)                                                   \
+    default: {                                                                   \
+        const shape fixed = {(key)->tail_offset / 8, (key)->string_count};       \
+        call;                                                                    \
+    }                                                                            \
     }
 #define SHAPE_CASE(word_count, string_count, call)      \
     case (word_count)*1024 + (string_count): {          \
@@ -208,6 +208,16 @@ static TR_NOINLINE tr_status make_room(tr_key_table *table)
     return grow(table, capacity);
 }
 
+static TR_NOINLINE tr_status copy_tail(const tr_key_table *table, const char *wanted, char *record)
+{
+    const tr_layout *key = table->key;
+    char *tail = record + key->tail_offset;
+    memcpy(tail, wanted + key->tail_offset, key->end - key->tail_offset);
+    for (size_t i = 0; i < key->tail_string_count; i++)
+        TR_TRY(tr_str_keep(table->arena, (tr_str *)tail + i));
+    return TR_OK;
+}
+
 TR_INLINE tr_status new_record(shape key, tr_key_table *table, const char *wanted, char **out)
 {
     size_t words = table->record_bytes / 8;
@@ -220,6 +230,8 @@ TR_INLINE tr_status new_record(shape key, tr_key_table *table, const char *wante
     }
     for (size_t i = 0; i < key.strings; i++)
         TR_TRY(tr_str_keep(table->arena, (tr_str *)record + i));
+    if (TR_UNLIKELY(table->key->end > 8 * key.words))
+        TR_TRY(copy_tail(table, wanted, record));
     *out = table->records[table->count++] = record;
     return TR_OK;
 }

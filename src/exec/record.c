@@ -2,11 +2,26 @@
 
 #include <math.h>
 
+#include "data/canonical.h"
 #include "data/pack.h"
 
 static size_t stored_bytes(const tr_type *type)
 {
     return tr_kind_is_nested(type->kind) ? sizeof(tr_str) : tr_kind_bytes(type->kind);
+}
+
+static void add_tail(tr_layout *key)
+{
+    for (uint32_t bytes = sizeof(tr_str); bytes >= sizeof(int64_t); bytes /= 2) {
+        for (uint32_t i = 0; i < key->field_count; i++) {
+            tr_layout_field *field = &key->fields[i];
+            if (stored_bytes(field->type) != bytes || !tr_type_has_variants(field->type))
+                continue;
+            field->original_offset = key->end;
+            key->tail_string_count += bytes == sizeof(tr_str);
+            key->end += bytes;
+        }
+    }
 }
 
 tr_layout tr_layout_make(tr_pool *pool, tr_layout_role role, tr_types types, size_t start)
@@ -29,6 +44,9 @@ tr_layout tr_layout_make(tr_pool *pool, tr_layout_role role, tr_types types, siz
         offset += (types.count + 7) / 8;
     layout.end =
         (uint32_t)tr_round_up(role == TR_LAYOUT_VALUES ? offset : tr_max(offset, start + 1), 8);
+    layout.tail_offset = layout.end;
+    if (role != TR_LAYOUT_VALUES)
+        add_tail(&layout);
     return layout;
 }
 
@@ -101,18 +119,51 @@ static tr_status keep_strings(const tr_vec *column, char *const *records, size_t
     return TR_OK;
 }
 
+TR_INLINE tr_status write_values(const tr_vec *column, char *const *records, size_t offset,
+                                 tr_arena *keep)
+{
+    tr_kind kind = column->type->kind;
+    TR_WITH_FIXED_WIDTH(tr_kind_bytes(kind),
+                        scatter(width, column->data, records, offset, column->count))
+    return keep && tr_kind_is_view(kind) ? keep_strings(column, records, offset, keep) : TR_OK;
+}
+
+/* Writes the tail of a key, and gives what is to be compared. A string in the tail stays empty if
+ * it would repeat the canonical one, as it mostly would. */
+static tr_status write_originals(tr_task *task, const tr_layout_field *field, const tr_vec *column,
+                                 char *const *records, tr_arena *keep, const tr_vec **canonical)
+{
+    tr_kind kind = field->type->kind;
+    if (kind == TR_DYNAMIC && !tr_packed_has_variants(column))
+        *canonical = column;
+    else if (kind == TR_DYNAMIC || tr_kind_is_nested(kind))
+        TR_TRY(tr_pack_canonical(task, column, canonical));
+    else
+        TR_TRY(tr_canonical(task, column, canonical));
+    if (kind == TR_DATETIME)
+        return write_values(column, records, field->original_offset, keep);
+
+    if (tr_kind_is_nested(kind))
+        TR_TRY(tr_pack(task, column, &column));
+    tr_vec *originals = TR_NEED(tr_vec_new(task, column->type, column->count));
+    for (uint32_t i = 0; i < column->count; i++) {
+        bool repeats = tr_str_equal(&column->strs[i], &(*canonical)->strs[i]);
+        originals->strs[i] = repeats ? (tr_str){0} : column->strs[i];
+    }
+    return write_values(originals, records, field->original_offset, keep);
+}
+
 static tr_status write_field(tr_task *task, const tr_layout *layout, uint32_t index,
                              const tr_vec *column, char *const *records, tr_arena *keep)
 {
     tr_layout_field *field = &layout->fields[index];
     bool is_key = layout->role != TR_LAYOUT_VALUES;
     tr_kind kind = field->type->kind;
-    if (is_key && (tr_kind_is_nested(kind) || kind == TR_DYNAMIC))
-        TR_TRY(tr_pack_canonical(task, column, &column));
+    if (field->original_offset)
+        TR_TRY(write_originals(task, field, column, records, keep, &column));
     else if (tr_kind_is_nested(kind))
         TR_TRY(tr_pack(task, column, &column));
-    TR_WITH_FIXED_WIDTH(stored_bytes(field->type),
-                        scatter(width, column->data, records, field->offset, column->count))
+    TR_TRY(write_values(column, records, field->offset, keep));
     if (is_key && (kind == TR_FLOAT || kind == TR_DOUBLE))
         unify_nans(column, records, field->offset);
     if (!column->is_ascii)
@@ -124,15 +175,13 @@ static tr_status write_field(tr_task *task, const tr_layout *layout, uint32_t in
         for (size_t i = 0, count = column->count; i < count; i++)
             ((uint8_t *)records[i])[offset] |= (uint8_t)(nulls[i] << index % 8);
     }
-    return keep && tr_kind_is_string(column->type->kind)
-               ? keep_strings(column, records, field->offset, keep)
-               : TR_OK;
+    return TR_OK;
 }
 
 tr_status tr_layout_write(tr_task *task, const tr_layout *layout, const tr_vec *const *columns,
                           char *const *records, uint32_t count, tr_arena *keep)
 {
-    for (size_t offset = layout->nulls_offset & ~7U; offset < layout->end; offset += 8) {
+    for (size_t offset = layout->nulls_offset & ~7U; offset < layout->tail_offset; offset += 8) {
         for (size_t i = 0; i < count; i++)
             tr_store_word(0, records[i] + offset);
     }
@@ -143,8 +192,8 @@ tr_status tr_layout_write(tr_task *task, const tr_layout *layout, const tr_vec *
 
 void tr_layout_write_nulls(const tr_layout *layout, char *record)
 {
-    memset(record + layout->start, 0, layout->nulls_offset - layout->start);
-    memset(record + layout->nulls_offset, 0xff, layout->end - layout->nulls_offset);
+    memset(record + layout->start, 0, layout->end - layout->start);
+    memset(record + layout->nulls_offset, 0xff, layout->tail_offset - layout->nulls_offset);
     for (uint32_t i = 0; i < layout->field_count; i++)
         raise_flag(&layout->fields[i].has_nulls);
 }
@@ -156,6 +205,19 @@ TR_INLINE void gather(size_t width, char *const *records, size_t offset, size_t 
         memcpy(out + i * width, records[i] + offset, width);
 }
 
+static void restore_originals(char *const *records, size_t offset, tr_vec *column)
+{
+    if (column->type->kind == TR_DATETIME) {
+        gather(sizeof(int64_t), records, offset, column->count, column->data);
+        return;
+    }
+    for (uint32_t i = 0; i < column->count; i++) {
+        const tr_str *original = (const tr_str *)(records[i] + offset);
+        if (original->length > 0)
+            column->strs[i] = *original;
+    }
+}
+
 tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
                          char *const *records, uint32_t count, const tr_vec **out)
 {
@@ -165,9 +227,11 @@ tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
         TR_NEED(tr_vec_new(task, is_packed ? tr_type_of(TR_DYNAMIC) : held->type, count));
     TR_WITH_FIXED_WIDTH(stored_bytes(held->type),
                         gather(width, records, held->offset, count, column->data))
+    if (held->original_offset)
+        restore_originals(records, held->original_offset, column);
     column->is_ascii = !atomic_load_explicit(&held->has_non_ascii, memory_order_relaxed);
     /* Whoever reads these strings will otherwise wait for each in turn. */
-    for (size_t i = 0; tr_kind_is_string(column->type->kind) && i < count; i++) {
+    for (size_t i = 0; tr_kind_is_view(column->type->kind) && i < count; i++) {
         const char *bytes = tr_str_bytes(&column->strs[i]);
         __builtin_prefetch(bytes, 0, 2);
         __builtin_prefetch(bytes + column->strs[i].length / 2, 0, 2);

@@ -2,7 +2,9 @@
  * is one or more parts, each with a layout: strings first, then the other values by size, then a
  * null bit for each, then zeros up to a whole word. Nested values are packed into strings.
  *
- * Equal keys have equal bytes, apart from the pointers of long strings. */
+ * Equal keys have equal bytes, apart from the pointers of long strings. For that, a key holds the
+ * canonical form of a value that has variants (see canonical.h). The original, which is what
+ * reading gives, follows in a tail that is not compared: again strings first. */
 #pragma once
 
 #include "data/batch.h"
@@ -10,7 +12,8 @@
 typedef struct tr_layout_field {
     const tr_type *type;
     uint32_t offset;
-    atomic_bool has_nulls; /* in any record written so far */
+    uint32_t original_offset; /* in the tail; 0 if it has no place there */
+    atomic_bool has_nulls;    /* in any record written so far */
     atomic_bool has_non_ascii;
 } tr_layout_field;
 
@@ -28,6 +31,8 @@ typedef struct tr_layout {
     uint32_t string_count;
     uint32_t start;
     uint32_t nulls_offset;
+    uint32_t tail_offset; /* equal to `end` if there is no tail */
+    uint32_t tail_string_count;
     uint32_t end;
 } tr_layout;
 

@@ -2,11 +2,9 @@
 
 #include "base/name_map.h"
 
-static const char *const unsupported_types[] = {"datetime", "biginteger", "bigdecimal", NULL};
-
 static const tr_type *simple_type_named(const tr_token *token)
 {
-    for (tr_kind kind = TR_BOOLEAN; kind <= TR_CHARARRAY; kind++) {
+    for (tr_kind kind = TR_BOOLEAN; kind <= TR_BIGDECIMAL; kind++) {
         if (tr_token_is(token, tr_kind_name(kind)))
             return tr_type_of(kind);
     }
@@ -15,7 +13,7 @@ static const tr_type *simple_type_named(const tr_token *token)
 
 bool tr_token_is_simple_type(const tr_token *token)
 {
-    return simple_type_named(token) || tr_token_is_any(token, unsupported_types);
+    return simple_type_named(token) != NULL;
 }
 
 bool tr_tokens_start_nested_type(const tr_token *word, const tr_token *next)
@@ -106,14 +104,10 @@ static tr_status parse_map(tr_parser *parser, const tr_type **out)
 
 static tr_status parse_simple_type(tr_parser *parser, const tr_type **out)
 {
-    const tr_token *token = &parser->token;
-    if (tr_token_is_any(token, unsupported_types)) {
-        return tr_parser_refuse(
-            parser, tr_pool_printf(parser->pool, "the type %.*s", (int)token->length, token->text));
-    }
-    *out = simple_type_named(token);
+    *out = simple_type_named(&parser->token);
     if (!*out) {
-        return tr_parser_unexpected(parser, "a type (boolean, int, long, float, double, chararray, "
+        return tr_parser_unexpected(parser, "a type (boolean, int, long, float, double, "
+                                            "biginteger, bigdecimal, datetime, chararray, "
                                             "bytearray, tuple, bag or map)");
     }
     tr_parser_advance(parser);
