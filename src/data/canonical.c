@@ -1,5 +1,6 @@
 #include "data/canonical.h"
 
+#include "data/big_number.h"
 #include "data/datetime.h"
 
 bool tr_type_has_variants(const tr_type *type)
@@ -20,6 +21,8 @@ TR_KERNEL void drop_zones(const int64_t *datetimes, size_t count, int64_t *restr
 
 tr_status tr_canonical(tr_task *task, const tr_vec *vec, const tr_vec **out)
 {
+    if (vec->type->kind == TR_BIGDECIMAL)
+        return tr_big_apply(task, tr_big_strip_zeros, vec, vec->type, out);
     *out = vec;
     if (vec->type->kind != TR_DATETIME)
         return TR_OK;

@@ -1,5 +1,6 @@
 #include "data/cast.h"
 
+#include "data/big_cast.h"
 #include "data/datetime.h"
 #include "data/list.h"
 #include "data/number_parse.h"
@@ -52,7 +53,7 @@ const tr_type *tr_cast_common_type(tr_pool *pool, const tr_type *a, const tr_typ
         return b->kind == TR_BYTEARRAY ? a : b;
     if (tr_kind_is_untyped(b->kind))
         return a;
-    if (tr_kind_is_number(a->kind) && tr_kind_is_number(b->kind))
+    if (tr_kind_is_numeric(a->kind) && tr_kind_is_numeric(b->kind))
         return a->kind > b->kind ? a : b;
     if (tr_kind_is_tuple(a->kind) && tr_kind_is_tuple(b->kind))
         return common_tuple_type(pool, a, b);
@@ -208,6 +209,8 @@ tr_status tr_cast(tr_task *task, const tr_vec *vec, const tr_type *to, const tr_
         return cast_from_datetimes(task, vec, to, out);
     if (to->kind == TR_DATETIME)
         return cast_to_datetimes(task, vec, out);
+    if (tr_kind_is_big(from) || tr_kind_is_big(to->kind))
+        return tr_cast_big(task, vec, to, out);
 
     tr_vec *converted = TR_NEED(tr_vec_new(task, to, vec->count));
     converted->nulls = vec->nulls;

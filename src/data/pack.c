@@ -2,6 +2,7 @@
  * each row's cursor. */
 #include "data/pack.h"
 
+#include "data/big_text.h"
 #include "data/canonical.h"
 #include "data/list.h"
 #include "data/sort.h"
@@ -115,13 +116,15 @@ static tr_status measure(tr_task *task, const tr_vec *vec, bool is_canonical, si
         TR_TRY(tr_dynamic_apply(task, vec, repack_canonical, NULL, vec->type, &vec));
     if (is_canonical)
         TR_TRY(tr_canonical(task, vec, &vec));
+    if (tr_kind_is_big(kind))
+        TR_TRY(tr_big_to_sortable(task, vec, &vec));
     *out = (packer){.vec = vec};
     if (kind == TR_DYNAMIC) {
         for (uint32_t row = 0; row < vec->count; row++)
             sizes[row] += tr_max(vec->strs[row].length, TAG_BYTES);
         return TR_OK;
     }
-    if (tr_kind_is_string(kind)) {
+    if (tr_kind_is_view(kind)) {
         measure_strings(out, sizes);
         return TR_OK;
     }
@@ -252,7 +255,7 @@ static tr_status write_values(tr_task *task, const packer *values, char **cursor
     tr_kind kind = values->vec->type->kind;
     if (tr_kind_is_nested(kind))
         return write_nested(task, values, cursors);
-    if (tr_kind_is_string(kind))
+    if (tr_kind_is_view(kind))
         write_strings(values, cursors);
     else if (kind == TR_DATETIME)
         write_numbers(TR_DATETIME, values->vec, cursors);

@@ -4,7 +4,9 @@
  *
  *   tag       one byte: 0 for null, else 1 + the tr_kind (a row counts as a tuple)
  *   numbers   big-endian, with the sign flipped so that bytes compare like values
+ *   datetime  its word, as a long
  *   strings   bytes 0 and 1 escaped as 1,1 and 1,2; then a 0
+ *   big       a string that sorts like the number (see big_text.h)
  *   nested    a 4-byte count, then the members; each map entry is a tuple
  *
  * No packed value is a prefix of another, so keys can be joined end to end. */

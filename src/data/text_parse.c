@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <unistr.h>
 
+#include "data/big_number.h"
 #include "data/datetime.h"
 #include "data/nested_parse.h"
 #include "data/number_parse.h"
@@ -46,6 +47,13 @@ static tr_status parse_booleans(tr_task *task, const tr_slices *text, tr_vec *bo
             tr_task_warn(task, TR_WARN_NOT_A_BOOLEAN, start, length);
         TR_TRY(tr_vec_set_null(task, booleans, row));
     }
+    return TR_OK;
+}
+
+static tr_status parse_big_numbers(tr_task *task, const tr_slices *text, tr_vec *numbers)
+{
+    for (uint32_t row = 0; row < text->count; row++)
+        TR_TRY(tr_big_set_text(task, text->starts[row], text->lengths[row], numbers, row));
     return TR_OK;
 }
 
@@ -134,6 +142,8 @@ tr_status tr_parse_text(tr_task *task, const tr_slices *text, const tr_type *typ
         return parse_booleans(task, text, values);
     if (tr_kind_is_number(type->kind))
         return tr_parse_numbers(task, text, values);
+    if (tr_kind_is_big(type->kind))
+        return parse_big_numbers(task, text, values);
     if (type->kind == TR_DATETIME)
         return tr_parse_datetimes(task, text, values);
     return parse_strings(task, text, values);

@@ -1,5 +1,6 @@
 #include "data/text_print.h"
 
+#include "data/big_text.h"
 #include "data/datetime.h"
 #include "data/list.h"
 #include "data/number_print.h"
@@ -44,7 +45,8 @@ static tr_status print_styled(tr_task *task, const tr_vec *vec, style with, cons
 static tr_status add_column(tr_task *task, const tr_vec *vec, printer *rows)
 {
     tr_kind kind = vec->type->kind;
-    if (tr_kind_is_nested(kind) || kind == TR_DYNAMIC || kind == TR_DATETIME)
+    if (tr_kind_is_nested(kind) || kind == TR_DYNAMIC || kind == TR_DATETIME ||
+        tr_kind_is_big(kind))
         TR_TRY(tr_print_values(task, vec, &vec));
     kind = vec->type->kind;
     flat_column *column = &rows->columns[rows->column_count++];
@@ -168,6 +170,9 @@ tr_status tr_print_values(tr_task *task, const tr_vec *vec, const tr_vec **out)
         *out = strings;
         return TR_OK;
     }
+    case TR_BIGINTEGER:
+    case TR_BIGDECIMAL:
+        return tr_print_big_numbers(task, vec, out);
     case TR_DATETIME:
         return tr_print_datetimes(task, vec, out);
     case TR_DYNAMIC:

@@ -1,5 +1,6 @@
 /* Reading packed values back, a column at a time. Each row has a cursor, which moves past the
  * value that was read; a NULL cursor reads as null. */
+#include "data/big_text.h"
 #include "data/list.h"
 #include "data/pack.h"
 
@@ -37,7 +38,7 @@ static const char *skip_value(const char *cursor)
         if (tr_kind_is_nested(kind))
             remaining += read_32(cursor);
         bool has_escapes;
-        if (tr_kind_is_string(kind))
+        if (tr_kind_is_view(kind))
             cursor += string_length(cursor, &has_escapes) + 1;
         else
             cursor += tr_kind_is_nested(kind) ? sizeof(uint32_t) : tr_kind_bytes(kind);
@@ -82,6 +83,15 @@ static tr_status read_string(tr_task *task, const char **cursor, tr_str *out)
     return TR_OK;
 }
 
+static tr_status read_big_number(tr_task *task, const char **cursor, tr_str *out)
+{
+    tr_str sortable;
+    tr_big_room room;
+    TR_TRY(read_string(task, cursor, &sortable));
+    *out = tr_big_of_sortable(&sortable, &room);
+    return tr_str_keep(&task->scratch, out);
+}
+
 static tr_status read_flat(tr_task *task, const char **cursors, tr_vec *values)
 {
     tr_kind kind = values->type->kind;
@@ -94,6 +104,8 @@ static tr_status read_flat(tr_task *task, const char **cursors, tr_vec *values)
             values->strs[row] = tr_str_view(start, (uint32_t)(cursors[row] - start));
         } else if (tr_kind_is_string(kind)) {
             TR_TRY(read_string(task, &cursors[row], &values->strs[row]));
+        } else if (tr_kind_is_big(kind)) {
+            TR_TRY(read_big_number(task, &cursors[row], &values->strs[row]));
         } else {
             read_number(kind, cursors[row], row, values);
             cursors[row] += tr_kind_bytes(kind);

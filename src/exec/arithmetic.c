@@ -1,3 +1,4 @@
+#include "data/big_number.h"
 #include "exec/kernels.h"
 
 /* Unsigned, so that overflow wraps as in Java. MIN / -1 would trap, so -1 is taken apart. */
@@ -73,12 +74,49 @@ static tr_status null_zero_divisors(tr_task *task, const tr_vec *divisors, tr_ve
     return tr_vec_add_nulls(task, result, is_zero);
 }
 
+static tr_big_operation *big_operation(tr_kind kind, tr_operator op)
+{
+    switch (op) {
+    case TR_ADD:
+        return tr_big_add;
+    case TR_SUBTRACT:
+        return tr_big_subtract;
+    case TR_MULTIPLY:
+        return tr_big_multiply;
+    case TR_DIVIDE:
+        return kind == TR_BIGINTEGER ? tr_big_divide_whole : tr_big_divide_decimal;
+    default:
+        return tr_big_modulo;
+    }
+}
+
+static tr_status compute_big(tr_task *task, tr_operator op, const tr_vec *a, const tr_vec *b,
+                             tr_vec *result)
+{
+    tr_big_operation *operation = big_operation(a->type->kind, op);
+    bool divides = op == TR_DIVIDE || op == TR_MODULO;
+    tr_big_room room;
+    for (uint32_t row = 0; row < a->count; row++) {
+        if (tr_vec_is_null(a, row) || tr_vec_is_null(b, row)) {
+            TR_TRY(tr_vec_set_null(task, result, row));
+        } else if (divides && tr_big_sign(&b->strs[row]) == 0) {
+            tr_task_warn(task, TR_WARN_DIVIDE_BY_ZERO, NULL, 0);
+            TR_TRY(tr_vec_set_null(task, result, row));
+        } else {
+            TR_TRY(tr_big_set(task, operation(&a->strs[row], &b->strs[row], &room), result, row));
+        }
+    }
+    return TR_OK;
+}
+
 tr_status tr_arithmetic(tr_task *task, tr_operator op, const tr_vec *a, const tr_vec *b,
                         const tr_vec **out)
 {
     tr_vec *result = TR_NEED(tr_vec_new(task, a->type, a->count));
-    compute(op, a, b, result->data);
     *out = result;
+    if (tr_kind_is_big(a->type->kind))
+        return compute_big(task, op, a, b, result);
+    compute(op, a, b, result->data);
     TR_TRY(tr_vec_add_nulls(task, result, a->nulls));
     TR_TRY(tr_vec_add_nulls(task, result, b->nulls));
     return op == TR_DIVIDE || op == TR_MODULO ? null_zero_divisors(task, b, result) : TR_OK;
@@ -100,6 +138,8 @@ TR_INLINE void negate_rows(tr_kind kind, const tr_vec a, void *restrict out)
 
 tr_status tr_negate(tr_task *task, const tr_vec *a, const tr_vec **out)
 {
+    if (tr_kind_is_big(a->type->kind))
+        return tr_big_apply(task, tr_big_negate, a, a->type, out);
     tr_vec *result = TR_NEED(tr_vec_new(task, a->type, a->count));
     TR_WITH_FIXED_KIND(a->type->kind, kind, negate_rows(kind, *a, result->data))
     *out = result;

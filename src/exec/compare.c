@@ -1,3 +1,4 @@
+#include "data/big_math.h"
 #include "data/datetime.h"
 #include "data/pack.h"
 #include "exec/kernels.h"
@@ -106,6 +107,16 @@ static void order_strings(outcomes wanted, const tr_vec *a, const tr_vec *b, uin
     }
 }
 
+static void compare_big_numbers(outcomes wanted, const tr_vec *a, const tr_vec *b,
+                                uint8_t *restrict out)
+{
+    size_t step = b->count > 1;
+    for (size_t row = 0; row < a->count; row++) {
+        int order = tr_big_compare(&a->strs[row], &b->strs[row * step]);
+        out[row] = outcome(wanted, order < 0, 0 < order);
+    }
+}
+
 tr_status tr_compare(tr_task *task, tr_operator op, const tr_vec *a, const tr_vec *b,
                      const tr_vec **out)
 {
@@ -116,7 +127,9 @@ tr_status tr_compare(tr_task *task, tr_operator op, const tr_vec *a, const tr_ve
         TR_TRY(tr_pack_canonical(task, b, &b));
     }
     tr_vec *result = TR_NEED(tr_vec_new(task, tr_type_of(TR_BOOLEAN), a->count));
-    if (!tr_kind_is_string(a->type->kind))
+    if (tr_kind_is_big(a->type->kind))
+        compare_big_numbers(outcomes_of(op), a, b, result->booleans);
+    else if (!tr_kind_is_string(a->type->kind))
         compare_numbers(outcomes_of(op), a, b, result->booleans);
     else if (op == TR_EQUAL || op == TR_NOT_EQUAL)
         test_equality(op == TR_EQUAL, a, b, result->booleans);

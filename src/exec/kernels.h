@@ -3,7 +3,7 @@
 
 #include "lang/ast.h"
 
-/* Integers wrap round, and a zero divisor gives null. */
+/* Ints and longs wrap round. A zero divisor gives null, as does a big number beyond its limits. */
 tr_status tr_arithmetic(tr_task *task, tr_operator op, const tr_vec *a, const tr_vec *b,
                         const tr_vec **out);
 tr_status tr_negate(tr_task *task, const tr_vec *a, const tr_vec **out);

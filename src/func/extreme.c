@@ -5,7 +5,9 @@
  * rank zero, which thus means "no value". Longs use every rank, and need a second word for that. */
 #include <math.h>
 
+#include "data/big_math.h"
 #include "data/pack.h"
+#include "func/kept_view.h"
 #include "func/kernel.h"
 
 enum { RANK, SEEN };
@@ -122,94 +124,87 @@ DEFINE_FOR_NUMBERS(max_long, TR_LONG, false)
 DEFINE_FOR_NUMBERS(max_float, TR_FLOAT, false)
 DEFINE_FOR_NUMBERS(max_double, TR_DOUBLE, false)
 
-typedef struct string_state {
-    tr_str best;
-    char *storage; /* reused by each better string, so memory does not grow with the rows */
-    uint32_t capacity;
-    bool has_value;
-} string_state;
-
-TR_INLINE string_state *string_in(char *record, size_t offset)
+TR_INLINE tr_kept_view *view_in(char *record, size_t offset)
 {
-    return (string_state *)(record + offset);
+    return (tr_kept_view *)(record + offset);
 }
 
-static tr_status keep_string(tr_arena *keep, const tr_str *str, string_state *state)
+static TR_NOINLINE tr_status keep_view(tr_arena *keep, const tr_str *value, tr_kept_view *best)
 {
-    tr_str kept = *str;
-    if (!tr_str_is_inline(str)) {
-        if (str->length > state->capacity) {
-            size_t capacity = tr_max(str->length, 2 * (size_t)state->capacity);
-            state->storage = TR_NEW(keep, char, capacity);
-            state->capacity = (uint32_t)capacity;
-        }
-        kept.pointer = memcpy(state->storage, str->pointer, str->length);
-    }
-    state->best = kept;
-    state->has_value = true;
-    return TR_OK;
+    return tr_kept_view_set(keep, value, best);
 }
 
-TR_INLINE tr_status offer_string(bool is_min, tr_arena *keep, const tr_str *str,
-                                 string_state *state)
+TR_INLINE tr_status offer_view(bool is_big, bool is_min, tr_arena *keep, const tr_str *value,
+                               tr_kept_view *best)
 {
-    int order = tr_str_compare(str, &state->best);
-    if (TR_LIKELY(state->has_value && (is_min ? order >= 0 : order <= 0)))
+    int order = is_big ? tr_big_compare(value, &best->value) : tr_str_compare(value, &best->value);
+    if (TR_LIKELY(best->has_value && (is_min ? order >= 0 : order <= 0)))
         return TR_OK;
-    return keep_string(keep, str, state);
+    return keep_view(keep, value, best);
 }
 
-static tr_status finish_strings(tr_task *task, char *const *records, size_t offset, tr_vec *result)
+static tr_status finish_views(tr_task *task, char *const *records, size_t offset, tr_vec *result)
 {
     for (uint32_t i = 0; i < result->count; i++) {
-        const string_state *state = string_in(records[i], offset);
-        result->strs[i] = state->best;
-        if (!state->has_value)
+        const tr_kept_view *best = view_in(records[i], offset);
+        result->strs[i] = best->value;
+        if (!best->has_value)
             TR_TRY(tr_vec_set_null(task, result, i));
     }
     return TR_OK;
 }
 
-#define DEFINE_FOR_STRINGS(name, is_min)                                                          \
-    static tr_status update_##name(tr_arena *keep, char *const *records, size_t offset,           \
-                                   uint32_t count, const tr_vec *values)                          \
-    {                                                                                             \
-        for (uint32_t i = 0; i < count; i++) {                                                    \
-            if (!tr_vec_is_null(values, i))                                                       \
-                TR_TRY(                                                                           \
-                    offer_string(is_min, keep, &values->strs[i], string_in(records[i], offset))); \
-        }                                                                                         \
-        return TR_OK;                                                                             \
-    }                                                                                             \
-    static tr_status merge_##name(tr_arena *keep, char *const *records, char *const *others,      \
-                                  size_t offset, uint32_t count)                                  \
-    {                                                                                             \
-        for (uint32_t i = 0; i < count; i++) {                                                    \
-            const string_state *other = string_in(others[i], offset);                             \
-            if (other->has_value)                                                                 \
-                TR_TRY(offer_string(is_min, keep, &other->best, string_in(records[i], offset)));  \
-        }                                                                                         \
-        return TR_OK;                                                                             \
-    }                                                                                             \
-    static const tr_aggregate name = {sizeof(string_state), false, update_##name, merge_##name,   \
-                                      finish_strings};
+#define DEFINE_FOR_VIEWS(name, is_big, is_min)                                                  \
+    static tr_status update_##name(tr_arena *keep, char *const *records, size_t offset,         \
+                                   uint32_t count, const tr_vec *values)                        \
+    {                                                                                           \
+        for (uint32_t i = 0; i < count; i++) {                                                  \
+            tr_kept_view *best = view_in(records[i], offset);                                   \
+            if (!tr_vec_is_null(values, i))                                                     \
+                TR_TRY(offer_view(is_big, is_min, keep, &values->strs[i], best));               \
+        }                                                                                       \
+        return TR_OK;                                                                           \
+    }                                                                                           \
+    static tr_status merge_##name(tr_arena *keep, char *const *records, char *const *others,    \
+                                  size_t offset, uint32_t count)                                \
+    {                                                                                           \
+        for (uint32_t i = 0; i < count; i++) {                                                  \
+            tr_kept_view *best = view_in(records[i], offset);                                   \
+            const tr_kept_view *other = view_in(others[i], offset);                             \
+            if (other->has_value)                                                               \
+                TR_TRY(offer_view(is_big, is_min, keep, &other->value, best));                  \
+        }                                                                                       \
+        return TR_OK;                                                                           \
+    }                                                                                           \
+    static const tr_aggregate name = {sizeof(tr_kept_view), false, update_##name, merge_##name, \
+                                      finish_views};
 
-DEFINE_FOR_STRINGS(min_string, true)
-DEFINE_FOR_STRINGS(max_string, false)
+DEFINE_FOR_VIEWS(min_string, false, true)
+DEFINE_FOR_VIEWS(max_string, false, false)
+DEFINE_FOR_VIEWS(min_big, true, true)
+DEFINE_FOR_VIEWS(max_big, true, false)
 
 static const char min_help[] = "The least of a bag's values; null if there is none.";
 static const char max_help[] = "The greatest of a bag's values; null if there is none.";
 
+#define ENTRIES(kind, min_name, min, max_name, max)                               \
+    {min_name, min_help, TR_TAKES(kind), .result = (kind), .aggregate = &(min)},  \
+    {                                                                             \
+        max_name, max_help, TR_TAKES(kind), .result = (kind), .aggregate = &(max) \
+    }
+
+/* A datetime's word sorts by time first, so it can be taken for a long. */
 const tr_function tr_extreme_functions[] = {
-    {"MIN", min_help, TR_TAKES(TR_INT), .result = TR_INT, .aggregate = &min_int},
-    {"MIN", min_help, TR_TAKES(TR_LONG), .result = TR_LONG, .aggregate = &min_long},
-    {"MIN", min_help, TR_TAKES(TR_FLOAT), .result = TR_FLOAT, .aggregate = &min_float},
-    {"MIN", min_help, TR_TAKES(TR_DOUBLE), .result = TR_DOUBLE, .aggregate = &min_double},
-    {"MIN", min_help, TR_TAKES(TR_CHARARRAY), .result = TR_CHARARRAY, .aggregate = &min_string},
-    {"MAX", max_help, TR_TAKES(TR_INT), .result = TR_INT, .aggregate = &max_int},
-    {"MAX", max_help, TR_TAKES(TR_LONG), .result = TR_LONG, .aggregate = &max_long},
-    {"MAX", max_help, TR_TAKES(TR_FLOAT), .result = TR_FLOAT, .aggregate = &max_float},
-    {"MAX", max_help, TR_TAKES(TR_DOUBLE), .result = TR_DOUBLE, .aggregate = &max_double},
-    {"MAX", max_help, TR_TAKES(TR_CHARARRAY), .result = TR_CHARARRAY, .aggregate = &max_string},
+    ENTRIES(TR_INT, "MIN", min_int, "MAX", max_int),
+    ENTRIES(TR_LONG, "MIN", min_long, "MAX", max_long),
+    ENTRIES(TR_FLOAT, "MIN", min_float, "MAX", max_float),
+    ENTRIES(TR_DOUBLE, "MIN", min_double, "MAX", max_double),
+    ENTRIES(TR_CHARARRAY, "MIN", min_string, "MAX", max_string),
+    ENTRIES(TR_DATETIME, "MIN", min_long, "MAX", max_long),
+    ENTRIES(TR_BIGINTEGER, "MIN", min_big, "MAX", max_big),
+    ENTRIES(TR_BIGDECIMAL, "MIN", min_big, "MAX", max_big),
+    ENTRIES(TR_DATETIME, "DateTimeMin", min_long, "DateTimeMax", max_long),
+    ENTRIES(TR_BIGINTEGER, "BigIntegerMin", min_big, "BigIntegerMax", max_big),
+    ENTRIES(TR_BIGDECIMAL, "BigDecimalMin", min_big, "BigDecimalMax", max_big),
     {0},
 };

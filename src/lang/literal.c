@@ -5,6 +5,7 @@
 #include <unistr.h>
 
 #include "base/charconv.h"
+#include "data/big_text.h"
 #include "lang/scan.h"
 
 enum {
@@ -60,6 +61,23 @@ static tr_status make_decimal(tr_parser *parser, bool is_negative, bool is_float
     return TR_OK;
 }
 
+static tr_status make_big(tr_parser *parser, bool is_negative, tr_kind kind, size_t length,
+                          const tr_vec **out)
+{
+    const char *text = tr_pool_printf(parser->pool, "%s%.*s", is_negative ? "-" : "", (int)length,
+                                      parser->token.text);
+    tr_big_room room;
+    tr_str number;
+    if (!tr_big_parse(kind, text, strlen(text), &room, &number) || tr_big_is_none(&number)) {
+        return fail_range(parser, tr_pool_printf(parser->pool, "a %s, which has at most %d digits",
+                                                 tr_kind_name(kind), TR_BIG_MOST_DIGITS));
+    }
+    if (!tr_str_is_inline(&number))
+        number.pointer = tr_pool_copy(parser->pool, number.pointer, number.length);
+    *out = tr_vec_constant(parser->pool, kind, &number);
+    return TR_OK;
+}
+
 tr_status tr_parse_number(tr_parser *parser, bool is_negative, const tr_vec **out)
 {
     const tr_token *token = &parser->token;
@@ -73,9 +91,9 @@ tr_status tr_parse_number(tr_parser *parser, bool is_negative, const tr_vec **ou
     else if (is_plain || tr_token_is(&suffix, "F"))
         TR_TRY(make_decimal(parser, is_negative, !is_plain, out));
     else if (tr_token_is(&suffix, "BD"))
-        return tr_parser_refuse(parser, "a bigdecimal constant");
+        TR_TRY(make_big(parser, is_negative, TR_BIGDECIMAL, number_length, out));
     else if (is_whole && tr_token_is(&suffix, "BI"))
-        return tr_parser_refuse(parser, "a biginteger constant");
+        TR_TRY(make_big(parser, is_negative, TR_BIGINTEGER, number_length, out));
     else
         return tr_parser_unexpected(parser, "a number such as 7, 7L, 7.5, 7.5F or 7.5e3");
     tr_parser_advance(parser);

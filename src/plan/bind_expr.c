@@ -69,9 +69,11 @@ static tr_status bind_arithmetic(tr_scope *scope, const tr_ast *ast, tr_bound *o
         tr_kind kind = operands[i]->type->kind;
         if (tr_kind_is_untyped(kind))
             continue;
-        if (!tr_kind_is_number(kind) || (is_modulo && kind > TR_LONG)) {
+        bool is_whole = kind == TR_INT || kind == TR_LONG || kind == TR_BIGINTEGER;
+        if (is_modulo ? !is_whole : !tr_kind_is_numeric(kind)) {
             return TR_FAIL_AT(binder->task, ast->args.items[i]->position, "%s, not %s",
-                              is_modulo ? "% needs an int or a long" : "arithmetic needs a number",
+                              is_modulo ? "% needs an int, a long or a biginteger"
+                                        : "arithmetic needs a number",
                               describe(scope, operands[i]->type));
         }
         type = type && type->kind > kind ? type : operands[i]->type;

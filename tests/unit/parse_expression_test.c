@@ -144,8 +144,6 @@ static void mistakes_are_located_and_explained(void **state)
         {"x AS a:varchar", "2:8: expected a type"},
         {"x AS b:{a:int}", "2:11: expected the bag's tuple"},
         {"x AS (a, b, a:int)", "2:13: duplicate field name 'a'"},
-        {"1.5BD", "2:1: a bigdecimal constant is not supported yet"},
-        {"1BI", "2:1: a biginteger constant is not supported yet"},
         {"INVOKE(x)toString()", "2:1: INVOKE is not supported yet"},
     };
     check_item_errors(*state, cases, TR_LENGTH(cases));
