@@ -1,6 +1,6 @@
 /* Reads a LOAD's files. They are laid end to end, each with a fixed cost for opening it, and a
  * morsel is an equal stretch of that: part of a large file, or several small ones, in listing
- * order. */
+ * order. A file that cannot be split goes to the morsel in which it starts. */
 #include "exec/operator.h"
 
 enum { OPENING_COST_BYTES = 8192, MORSELS_PER_THREAD = 16 };
@@ -11,6 +11,11 @@ typedef struct scan_op {
     uint64_t *file_starts; /* one more than there are files */
     size_t morsel_bytes;
 } scan_op;
+
+static bool is_read_whole(const tr_node *node, const tr_file_entry *file)
+{
+    return node->scan.loader.reads_whole_files || tr_codec_of_path(file->path) != TR_CODEC_NONE;
+}
 
 static void open_scan(tr_task *task, tr_pool *pool, tr_op *op)
 {
@@ -49,7 +54,7 @@ static tr_status read_morsel(tr_task *task, void *context, size_t index)
 {
     const scan_op *scan = context;
     const tr_node *node = scan->op.node;
-    tr_format_use loader = node->scan.loader;
+    const tr_format_use *loader = &node->scan.loader;
     tr_scan_request request = {
         .columns = node->scan.columns.items,
         .column_count = node->scan.columns.count,
@@ -66,9 +71,11 @@ static tr_status read_morsel(tr_task *task, void *context, size_t index)
         uint64_t file_start = scan->file_starts[i];
         tr_split split = {file, start - tr_min(start, file_start),
                           tr_min(end - file_start, file->bytes)};
+        if (is_read_whole(node, file))
+            split.end = split.start == 0 ? file->bytes : 0;
         task->input_path = file->path;
         if (split.start < split.end)
-            TR_TRY(loader.format->read(task, loader.settings, &request, &split));
+            TR_TRY(loader->format->read(task, loader->settings, &request, &split));
     }
     return TR_OK;
 }

@@ -9,7 +9,9 @@
 typedef struct piece {
     struct piece *next;
     uint64_t morsel;
+    uint64_t row_count;
     tr_buffer text;
+    tr_buffer spare_text;
 } piece;
 
 typedef struct store_op {
@@ -45,9 +47,10 @@ static piece *new_piece(store_op *store)
         found = tr_block_new(store->budget, sizeof *found);
         if (!found)
             return NULL;
-        found->text = tr_buffer_make(store->budget);
+        found->text = found->spare_text = tr_buffer_make(store->budget);
     }
     found->next = NULL;
+    found->row_count = 0;
     found->text.length = 0;
     return found;
 }
@@ -103,9 +106,22 @@ static tr_status write_due(tr_task *task, store_op *store, uint64_t own_morsel)
     return status;
 }
 
+static tr_status frame(tr_task *task, const tr_format_use *storer, piece *full)
+{
+    tr_buffer plain = full->text;
+    full->text = full->spare_text;
+    full->text.length = 0;
+    full->spare_text = plain;
+    return storer->format->frame(task, storer->settings, (tr_bytes){plain.bytes, plain.length},
+                                 full->row_count, &full->text);
+}
+
 static tr_status hand_over(tr_task *task, store_op *store, uint64_t own_morsel)
 {
     piece *full = store->filling[task->worker];
+    const tr_format_use *storer = &store->op.node->store.storer;
+    if (storer->format->frame)
+        TR_TRY(frame(task, storer, full));
     store->filling[task->worker] = NULL;
     if (park(store, full) <= tr_min(MOST_PARKED_BYTES, store->budget->limit_bytes / 16))
         return pthread_mutex_trylock(&store->file_lock) == 0 ? write_due(task, store, own_morsel)
@@ -125,9 +141,10 @@ static tr_status push_store(tr_task *task, tr_op *op, uint32_t input, tr_batch *
         (*filling)->morsel = task->morsel;
     }
     const tr_vec *rows;
-    tr_format_use storer = op->node->store.storer;
+    const tr_format_use *storer = &op->node->store.storer;
     TR_TRY(tr_eval(task, op->node->exprs.items[0], batch, &rows));
-    TR_TRY(storer.format->write(task, storer.settings, rows, &(*filling)->text));
+    TR_TRY(storer->format->write(task, storer->settings, rows, &(*filling)->text));
+    (*filling)->row_count += rows->count;
     return (*filling)->text.length >= PIECE_BYTES ? hand_over(task, store, task->morsel) : TR_OK;
 }
 
@@ -150,6 +167,7 @@ static void free_pieces(store_op *store, piece **list)
         piece *first = *list;
         *list = first->next;
         tr_buffer_clear(&first->text);
+        tr_buffer_clear(&first->spare_text);
         tr_block_free(store->budget, first, sizeof *first);
     }
 }

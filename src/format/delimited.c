@@ -1,7 +1,7 @@
 #include "format/delimited.h"
 
 #include "data/list.h"
-#include "data/nested_parse.h"
+#include "format/field_source.h"
 #include "format/line_reader.h"
 #include "format/text_index.h"
 
@@ -104,9 +104,7 @@ static tr_status fetch_column(tr_task *task, tr_batch *batch, uint32_t index, tr
     task->position = column->position;
     tr_slices text;
     TR_TRY(locate_field(task, lines, column->field, sel, &text));
-    if (column->map_key)
-        TR_TRY(tr_parse_map_value(task, &text, column->map_key, &text));
-    TR_TRY(tr_parse_text(task, &text, column->type, out));
+    TR_TRY(tr_scan_column_parse(task, column, text, out));
     task->position = user;
     return TR_OK;
 }

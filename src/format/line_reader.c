@@ -5,7 +5,7 @@ enum { OVERHANG_BYTES = 2048 };
 
 static bool is_at_file_end(const tr_line_reader *reader)
 {
-    return reader->buffer_offset + reader->buffer.length == reader->input.file->bytes;
+    return reader->stream.is_at_end;
 }
 
 static void drop_taken(tr_line_reader *reader)
@@ -25,19 +25,17 @@ static tr_status read_more(tr_task *task, tr_line_reader *reader)
     tr_buffer *buffer = &reader->buffer;
     if (buffer->length >= TR_MAX_LINE_BYTES) {
         return TR_FAIL(task, "%s: the line at byte %llu is longer than the limit of %zu MB",
-                       reader->input.file->path, (unsigned long long)reader->buffer_offset,
+                       reader->stream.input.file->path, (unsigned long long)reader->buffer_offset,
                        TR_MAX_LINE_BYTES / TR_MIB);
     }
     uint64_t offset = reader->buffer_offset + buffer->length;
     size_t left_in_split = reader->split_end - tr_min(offset, reader->split_end);
     size_t length =
         tr_max(tr_min(reader->read_bytes, left_in_split + OVERHANG_BYTES), buffer->length);
-    length = tr_min(length, reader->input.file->bytes - offset);
     length = tr_min(length, TR_MAX_LINE_BYTES - buffer->length);
+    /* The spare room saves growing for the rest of a line, and takes a last line feed. */
     TR_TRY(tr_buffer_reserve(buffer, length + OVERHANG_BYTES));
-    TR_TRY(tr_input_read(task, &reader->input, offset, length, buffer->bytes + buffer->length));
-    buffer->length += length;
-    return TR_OK;
+    return tr_byte_stream_read(task, &reader->stream, length, buffer);
 }
 
 /* Whether a line starts at `index`, which is above 0. After a final CR that is not known yet. */
@@ -96,12 +94,12 @@ static tr_status read_byte_order_mark(tr_task *task, tr_line_reader *reader)
     bool is_utf16 = starts_with(buffer, "\xff\xfe", 2) || starts_with(buffer, "\xfe\xff", 2);
     if (is_utf16 && memchr(buffer->bytes, 0, tr_min(buffer->length, 4))) {
         return TR_FAIL(task, "%s is UTF-16 text; convert it first, with: iconv -f UTF-16 -t UTF-8",
-                       reader->input.file->path);
+                       reader->stream.input.file->path);
     }
     if (starts_with(buffer, "\xef\xbb\xbf", 3)) {
         reader->taken = 3;
         /* The first line is this split's, however small the split is. */
-        reader->split_end = tr_max(reader->split_end, tr_min(4, reader->input.file->bytes));
+        reader->split_end = tr_max(reader->split_end, 4);
     }
     return TR_OK;
 }
@@ -110,13 +108,14 @@ tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_
                               tr_line_reader *out)
 {
     *out = (tr_line_reader){
-        .input = {.descriptor = -1},
         .split_end = split->end,
         .read_bytes = read_bytes,
         .buffer = tr_buffer_make(task->budget),
         .buffer_offset = split->start > 0 ? split->start - 1 : 0,
     };
-    TR_TRY(tr_input_open(task, split->file, &out->input));
+    TR_TRY(tr_byte_stream_open(task, split->file, out->buffer_offset, &out->stream));
+    if (out->stream.decoder)
+        out->split_end = INT64_MAX;
     return split->start > 0 ? skip_partial_line(task, out) : read_byte_order_mark(task, out);
 }
 
@@ -135,8 +134,11 @@ tr_status tr_line_reader_next(tr_task *task, tr_line_reader *reader, tr_lines *o
     drop_taken(reader);
     if (reader->buffer_offset >= reader->split_end)
         return TR_OK;
-    while ((reader->taken = whole_line_bytes(reader)) == 0)
+    while ((reader->taken = whole_line_bytes(reader)) == 0) {
+        if (is_at_file_end(reader))
+            return TR_OK;
         TR_TRY(read_more(task, reader));
+    }
     *out = (tr_lines){reader->buffer.bytes, reader->taken};
     if (!starts_line(reader, reader->taken))
         out->text[out->length++] = '\n';
@@ -145,8 +147,7 @@ tr_status tr_line_reader_next(tr_task *task, tr_line_reader *reader, tr_lines *o
 
 void tr_line_reader_close(tr_line_reader *reader)
 {
-    if (reader->input.descriptor >= 0)
-        tr_input_close(&reader->input);
+    tr_byte_stream_close(&reader->stream);
     tr_buffer_clear(&reader->buffer);
 }
 

@@ -1,14 +1,15 @@
-/* Reads a split of a text file as chunks of whole lines. A line belongs to the split in which it
- * starts. Lines end at LF, CR or CRLF, as in Hadoop; a byte order mark is dropped. */
+/* Reads a split of a plain or compressed text file as chunks of whole lines. A line belongs to the
+ * split in which it starts. Lines end at LF, CR or CRLF, as in Hadoop; a byte order mark is
+ * dropped. */
 #pragma once
 
 #include "format/format.h"
-#include "fs/input.h"
+#include "fs/byte_stream.h"
 
 #define TR_MAX_LINE_BYTES (1024 * TR_MIB)
 
 typedef struct tr_line_reader {
-    tr_input input;
+    tr_byte_stream stream;
     uint64_t split_end;
     size_t read_bytes;
     tr_buffer buffer;

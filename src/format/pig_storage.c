@@ -55,11 +55,12 @@ static tr_status read_flags(tr_task *task, const char *flags, pig_storage *stora
     return TR_OK;
 }
 
-static tr_status configure(tr_task *task, tr_pool *pool, tr_strings options, const void **settings)
+static tr_status configure(tr_task *task, const tr_format_setup *setup, tr_format_use *use)
 {
-    pig_storage *storage = TR_POOL_NEW(pool, pig_storage, 1);
+    tr_strings options = setup->options;
+    pig_storage *storage = TR_POOL_NEW(setup->pool, pig_storage, 1);
     storage->style = (tr_delimited_style){"\t", 1, true};
-    *settings = storage;
+    use->settings = storage;
     if (options.count > 2)
         return TR_FAIL(task, "PigStorage takes a delimiter and a string of options, and no more");
     if (options.count > 0)
@@ -71,8 +72,6 @@ static tr_status configure(tr_task *task, tr_pool *pool, tr_strings options, con
 static tr_status check_input(tr_task *task, tr_pool *pool, const void *settings,
                              tr_file_entries files)
 {
-    for (uint32_t i = 0; i < files.count; i++)
-        TR_TRY(tr_format_refuse_compressed(task, files.items[i].path));
     if (files.count == 0 || ((const pig_storage *)settings)->ignores_schema_file)
         return TR_OK;
     const char *path = files.items[0].path;
@@ -98,10 +97,13 @@ static tr_status write_rows(tr_task *task, const void *settings, const tr_vec *r
     return tr_print_lines(task, rows, style->delimiter, style->delimiter_length, out);
 }
 
-const tr_format tr_pig_storage = {
-    .name = "PigStorage",
-    .configure = configure,
-    .check_input = check_input,
-    .read = read_split,
-    .write = write_rows,
+const tr_format tr_pig_storage_formats[] = {
+    {
+        .name = "PigStorage",
+        .configure = configure,
+        .check_input = check_input,
+        .read = read_split,
+        .write = write_rows,
+    },
+    {0},
 };

@@ -213,6 +213,22 @@ tr_status tr_list_files(tr_task *task, tr_pool *pool, const char *location, tr_f
     return TR_OK;
 }
 
+const char *tr_location_resolve(tr_pool *pool, const char *folder, const char *location)
+{
+    if (!folder)
+        return location;
+    tr_text pattern = {0};
+    for (const char *at = folder; *at; at++)
+        tr_text_printf(pool, &pattern, "%s%c", strchr("*?[]{},\\", *at) ? "\\" : "", *at);
+    tr_text resolved = {0};
+    tr_strings list = tr_glob_split_list(pool, location);
+    for (uint32_t i = 0; i < list.count; i++) {
+        tr_text_printf(pool, &resolved, "%s%s", i ? "," : "",
+                       tr_path_resolve(pool, tr_text_get(&pattern), list.items[i]));
+    }
+    return tr_text_get(&resolved);
+}
+
 /* Whether `pattern`, applied from `start`, leads to `folder`, into it, or to a folder above it. */
 static bool leads_to(tr_pool *pool, const char *start, const char *pattern, const char *folder)
 {

@@ -16,5 +16,8 @@ typedef TR_LIST(tr_file_entry) tr_file_entries;
  * the list that matches nothing is an error. */
 tr_status tr_list_files(tr_task *task, tr_pool *pool, const char *location, tr_file_entries *out);
 
+/* `location` with each relative entry starting at `folder`, which may be NULL for no change. */
+const char *tr_location_resolve(tr_pool *pool, const char *folder, const char *location);
+
 /* Whether listing `location` could find files under `folder`, which need not exist yet. */
 bool tr_location_reaches(tr_pool *pool, const char *location, const char *folder);

@@ -62,20 +62,36 @@ tr_status tr_output_open(tr_task *task, tr_output *output, const char *part_name
     return check(task, output, cause);
 }
 
-tr_status tr_output_write(tr_task *task, tr_output *output, const char *bytes, size_t length)
+static int write_all(int descriptor, const char *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
-        ssize_t count = write(output->descriptor, bytes + done, length - done);
+        ssize_t count = write(descriptor, bytes + done, length - done);
         if (count >= 0) {
             done += (size_t)count;
         } else if (errno == EAGAIN) {
             /* Whoever started us may have left standard output non-blocking. */
-            poll(&(struct pollfd){.fd = output->descriptor, .events = POLLOUT}, 1, -1);
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
         } else if (errno != EINTR) {
-            return check(task, output, errno);
+            return errno;
         }
     }
-    return TR_OK;
+    return 0;
+}
+
+tr_status tr_output_write(tr_task *task, tr_output *output, const char *bytes, size_t length)
+{
+    return check(task, output, write_all(output->descriptor, bytes, length));
+}
+
+tr_status tr_output_append(tr_task *task, tr_output *output, const char *name, const char *bytes,
+                           size_t length)
+{
+    int descriptor;
+    TR_TRY(check(task, output, tr_staging_add_file(&output->staging, name, &descriptor)));
+    int cause = write_all(descriptor, bytes, length);
+    if (close(descriptor) != 0 && !cause)
+        cause = errno;
+    return check(task, output, cause);
 }
 
 /* A network file system may report a full disk only here. */
@@ -92,8 +108,7 @@ tr_status tr_output_commit(tr_task *task, tr_output *output)
         return TR_OK;
     tr_staging *staging = &output->staging;
     TR_TRY(check(task, output, close_file(output)));
-    TR_TRY(check(task, output, tr_staging_add_file(staging, "_SUCCESS", &output->descriptor)));
-    TR_TRY(check(task, output, close_file(output)));
+    TR_TRY(tr_output_append(task, output, "_SUCCESS", "", 0));
     return check(task, output, tr_staging_publish(staging, output->path));
 }
 

@@ -21,6 +21,11 @@ tr_status tr_output_open(tr_task *task, tr_output *output, const char *part_name
 
 tr_status tr_output_write(tr_task *task, tr_output *output, const char *bytes, size_t length);
 
+/* Appends to another file in the folder, which is created if need be and not kept open. Any thread
+ * may call this. */
+tr_status tr_output_append(tr_task *task, tr_output *output, const char *name, const char *bytes,
+                           size_t length);
+
 /* Adds `_SUCCESS` and renames the folder. Never replaces one that has appeared meanwhile. */
 tr_status tr_output_commit(tr_task *task, tr_output *output);
 

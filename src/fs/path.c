@@ -87,6 +87,15 @@ tr_status tr_path_require_local(tr_task *task, tr_pool *pool, const char *locati
                    (int)scheme_length(location), location);
 }
 
+const char *tr_path_resolve(tr_pool *pool, const char *folder, const char *location)
+{
+    const char *path = location;
+    skip_prefix(&path, "file:");
+    if (!folder || !*path || *path == '/' || scheme_length(location))
+        return location;
+    return tr_path_join(pool, folder, path, strlen(path));
+}
+
 const char *tr_path_join(tr_pool *pool, const char *folder, const char *name, size_t name_length)
 {
     if (strcmp(folder, ".") == 0)

@@ -13,6 +13,9 @@ const char *tr_path_of_location(tr_pool *pool, const char *location);
 tr_status tr_path_require_local(tr_task *task, tr_pool *pool, const char *location,
                                 const char **out);
 
+/* One location, starting at `folder` if it is relative and `folder` is not NULL. */
+const char *tr_path_resolve(tr_pool *pool, const char *folder, const char *location);
+
 /* `name` in `folder`. */
 const char *tr_path_join(tr_pool *pool, const char *folder, const char *name, size_t name_length);
 

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,12 @@
 
 /* A name can be taken, or another process can remove the parent; neither happens often. */
 enum { MAX_CREATE_ATTEMPTS = 16 };
+
+struct tr_staged_entry {
+    tr_staged_entry *next;
+    bool is_folder;
+    char path[];
+};
 
 /* A signal handler may not take a mutex, so this is a spin lock. Its holder blocks signals, so a
  * handler can only ever wait for another thread. It covers every change to a staging folder: a
@@ -103,17 +110,47 @@ int tr_staging_create(tr_staging *staging, const char *parent)
     return cause;
 }
 
+/* Creates a file if `descriptor` is set, and otherwise a folder. */
+static int create_entry(tr_staging *staging, const char *path, size_t length, int *descriptor)
+{
+    tr_staged_entry *entry = calloc(1, sizeof *entry + length + 1);
+    if (!entry)
+        return ENOMEM;
+    memcpy(entry->path, path, length);
+    if (descriptor)
+        *descriptor = open(entry->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int cause = cause_of(descriptor ? *descriptor : mkdir(entry->path, 0777));
+    if (cause) {
+        free(entry);
+        return cause;
+    }
+    entry->is_folder = !descriptor;
+    entry->next = staging->entries;
+    staging->entries = entry;
+    return 0;
+}
+
+static int open_file(tr_staging *staging, const char *name, int *descriptor)
+{
+    char path[PATH_MAX];
+    int cause = join(staging->path, name, path);
+    if (cause)
+        return cause;
+    *descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (*descriptor >= 0 || errno != ENOENT)
+        return cause_of(*descriptor);
+    for (size_t length = strlen(staging->path) + 1; path[length]; length++) {
+        cause = path[length] == '/' ? create_entry(staging, path, length, NULL) : 0;
+        if (cause && cause != EEXIST)
+            return cause;
+    }
+    return create_entry(staging, path, strlen(path), descriptor);
+}
+
 int tr_staging_add_file(tr_staging *staging, const char *name, int *descriptor)
 {
     sigset_t blocked = lock();
-    assert(staging->file_count < TR_STAGING_MAX_FILES);
-    char *path = staging->file_paths[staging->file_count];
-    int cause = is_shut_down ? ECANCELED : join(staging->path, name, path);
-    if (!cause) {
-        *descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        cause = cause_of(*descriptor);
-        staging->file_count += !cause;
-    }
+    int cause = is_shut_down ? ECANCELED : open_file(staging, name, descriptor);
     unlock(&blocked);
     return cause;
 }
@@ -125,7 +162,6 @@ static void forget(tr_staging *staging)
         link = &(*link)->next;
     *link = staging->next;
     staging->path[0] = '\0';
-    staging->file_count = 0;
 }
 
 static int rename_without_replacing(const char *from, const char *to)
@@ -156,8 +192,8 @@ int tr_staging_publish(tr_staging *staging, const char *path)
 
 static void remove_folder(tr_staging *staging)
 {
-    for (uint32_t i = staging->file_count; i > 0; i--)
-        unlink(staging->file_paths[i - 1]);
+    for (const tr_staged_entry *entry = staging->entries; entry; entry = entry->next)
+        unlinkat(AT_FDCWD, entry->path, entry->is_folder ? AT_REMOVEDIR : 0);
     rmdir(staging->path);
     forget(staging);
 }
@@ -168,6 +204,11 @@ void tr_staging_remove(tr_staging *staging)
     if (staging->path[0])
         remove_folder(staging);
     unlock(&blocked);
+    while (staging->entries) {
+        tr_staged_entry *first = staging->entries;
+        staging->entries = first->next;
+        free(first);
+    }
 }
 
 void tr_staging_shut_down(void)

@@ -8,28 +8,26 @@
 
 #include "base/compiler.h"
 
-/* The part file and the success marker. */
-enum { TR_STAGING_MAX_FILES = 2 };
+typedef struct tr_staged_entry tr_staged_entry;
 
 /* All zeros is one that does not exist. It holds whole paths, so removing it needs neither memory
  * nor a descriptor. It must not move while it exists. */
 typedef struct tr_staging {
-    struct tr_staging *next; /* in the list of those that exist */
-    char path[PATH_MAX];     /* empty if it does not exist */
-    char file_paths[TR_STAGING_MAX_FILES][PATH_MAX];
-    uint32_t file_count;
+    struct tr_staging *next;  /* in the list of those that exist */
+    char path[PATH_MAX];      /* empty if it does not exist */
+    tr_staged_entry *entries; /* the files and folders in it, latest first */
 } tr_staging;
 
 /* Creates it in `parent`, and creates that too if need be. */
 int tr_staging_create(tr_staging *staging, const char *parent);
 
-/* Creates a file in it, and opens that for writing. */
+/* Opens a file in it for appending. Creates the file, and the folders in `name`, if need be. */
 int tr_staging_add_file(tr_staging *staging, const char *name, int *descriptor);
 
 /* Renames it to `path`. Gives EEXIST if anything is there. */
 int tr_staging_publish(tr_staging *staging, const char *path);
 
-/* Does nothing if it does not exist. */
+/* Removes it if it exists. Frees its memory, and so is needed after publishing too. */
 void tr_staging_remove(tr_staging *staging);
 
 /* Removes them all, and makes every later creation or publication fail. Async-signal-safe. */

@@ -107,7 +107,9 @@ struct tr_node {
         const char *location; /* NULL for DUMP */
         const char *part_name;
         tr_format_use storer;
-        tr_output *output;
+        const tr_name_map *properties;
+        tr_output *output; /* this and `codec` are set when the store is prepared */
+        tr_codec codec;
     } store;
 
     struct {

@@ -3,21 +3,38 @@
 tr_status tr_store_prepare(tr_task *task, tr_pool *pool, tr_node *store)
 {
     task->position = store->position;
-    if (store->store.location)
-        return tr_output_prepare(task, pool, store->store.location, &store->store.output);
-    store->store.output = tr_output_standard(pool);
-    return TR_OK;
+    const char *location = store->store.location;
+    if (!location) {
+        store->store.output = tr_output_standard(pool);
+        return TR_OK;
+    }
+    const tr_format_use *storer = &store->store.storer;
+    store->store.codec = storer->codec;
+    if (!storer->has_own_codec)
+        TR_TRY(tr_codec_for_output(task, store->store.properties, location, &store->store.codec));
+    if (store->store.codec != TR_CODEC_NONE)
+        return TR_FAIL(task, "compression is not supported yet");
+    return tr_output_prepare(task, pool, location, &store->store.output);
 }
 
 tr_status tr_store_open(tr_task *task, const tr_node *store)
 {
     task->position = store->position;
-    return tr_output_open(task, store->store.output, store->store.part_name);
+    const tr_format_use *storer = &store->store.storer;
+    TR_TRY(tr_output_open(task, store->store.output, store->store.part_name));
+    return tr_output_write(task, store->store.output, storer->header.bytes, storer->header.length);
 }
 
 tr_status tr_store_commit(tr_task *task, const tr_node *store)
 {
     task->position = store->position;
+    const tr_format_use *storer = &store->store.storer;
+    tr_output *output = store->store.output;
+    TR_TRY(tr_output_write(task, output, storer->trailer.bytes, storer->trailer.length));
+    for (uint32_t i = 0; i < storer->side_files.count; i++) {
+        tr_side_file file = storer->side_files.items[i];
+        TR_TRY(tr_output_append(task, output, file.name, file.content.bytes, file.content.length));
+    }
     return tr_output_commit(task, store->store.output);
 }
 

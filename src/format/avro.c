@@ -1,0 +1,3 @@
+#include "format/format.h"
+
+const tr_format tr_avro_formats[] = {{0}};

@@ -1,0 +1,3 @@
+#include "format/format.h"
+
+const tr_format tr_regex_formats[] = {{0}};

@@ -1,0 +1,3 @@
+#include "format/format.h"
+
+const tr_format tr_xml_formats[] = {{0}};
