@@ -75,7 +75,8 @@ static tr_status cast_from_big(tr_task *task, const tr_vec *numbers, const tr_ty
     return tr_cast(task, longs, to, out);
 }
 
-tr_status tr_cast_big(tr_task *task, const tr_vec *vec, const tr_type *to, const tr_vec **out)
+TR_NOINLINE tr_status tr_cast_big(tr_task *task, const tr_vec *vec, const tr_type *to,
+                                  const tr_vec **out)
 {
     if (!tr_kind_is_big(vec->type->kind))
         return cast_to_big(task, vec, to, out);

@@ -21,7 +21,8 @@ enum { TR_BIG_HEADER_BYTES = 8, TR_BIG_MOST_WORDS = TR_BIG_MOST_DIGITS / 19 + 1 
 __extension__ typedef __int128 tr_int128;
 __extension__ typedef unsigned __int128 tr_uint128;
 
-/* Where a large result lies until the caller keeps it. */
+/* Where a large result lies until the caller keeps it. It takes 4 KiB of stack, so a function that
+ * has one is not inlined into those that recurse. */
 typedef struct tr_big_room {
     char bytes[TR_BIG_HEADER_BYTES + 8 * TR_BIG_MOST_WORDS + TR_PADDING_BYTES];
 } tr_big_room;

@@ -87,8 +87,8 @@ tr_status tr_big_get_bytes(tr_task *task, const tr_str *number, tr_str *out)
     return TR_OK;
 }
 
-tr_status tr_big_apply(tr_task *task, tr_big_change *change, const tr_vec *numbers,
-                       const tr_type *result_type, const tr_vec **out)
+TR_NOINLINE tr_status tr_big_apply(tr_task *task, tr_big_change *change, const tr_vec *numbers,
+                                   const tr_type *result_type, const tr_vec **out)
 {
     tr_vec *result = TR_NEED(tr_vec_new(task, result_type, numbers->count));
     tr_big_room room;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/charconv.h"
+#include "data/big_text.h"
 
 enum { EIGHT_DIGITS = 100000000 };
 
@@ -174,8 +175,21 @@ static char *print_real(double value, bool is_float, char *out)
     return put(exponent, (size_t)(print_integer(number.exponent, exponent + 1) - exponent), out);
 }
 
+static TR_NOINLINE char *print_start_of_big(const tr_str *number, char *out)
+{
+    static const char ellipsis[] = {'.', '.', '.'};
+    char text[TR_BIG_TEXT_BYTES];
+    size_t length = (size_t)(tr_big_print(number, text) - text);
+    memcpy(out, text, tr_min(length, TR_NUMBER_BYTES));
+    if (length > TR_NUMBER_BYTES)
+        memcpy(out + TR_NUMBER_BYTES - sizeof ellipsis, ellipsis, sizeof ellipsis);
+    return out + tr_min(length, TR_NUMBER_BYTES);
+}
+
 char *tr_print_number(tr_kind kind, const void *values, size_t row, char *out)
 {
+    if (tr_kind_is_big(kind))
+        return print_start_of_big((const tr_str *)values + row, out);
     if (kind == TR_INT || kind == TR_LONG)
         return print_integer(
             kind == TR_INT ? ((const int32_t *)values)[row] : ((const int64_t *)values)[row], out);

@@ -20,7 +20,7 @@ typedef struct tr_digits {
 
 tr_status tr_digits_of(tr_task *task, const tr_vec *numbers, tr_digits *out);
 
-/* Prints any number, by itself. */
+/* Prints any number, by itself. A big one may be cut short; big_text.h prints all of it. */
 char *tr_print_number(tr_kind kind, const void *values, size_t row, char *out);
 
 TR_INLINE char *tr_put_digits(uint64_t digits, char *out)

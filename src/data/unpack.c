@@ -83,7 +83,7 @@ static tr_status read_string(tr_task *task, const char **cursor, tr_str *out)
     return TR_OK;
 }
 
-static tr_status read_big_number(tr_task *task, const char **cursor, tr_str *out)
+static TR_NOINLINE tr_status read_big_number(tr_task *task, const char **cursor, tr_str *out)
 {
     tr_str sortable;
     tr_big_room room;

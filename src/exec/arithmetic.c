@@ -90,8 +90,8 @@ static tr_big_operation *big_operation(tr_kind kind, tr_operator op)
     }
 }
 
-static tr_status compute_big(tr_task *task, tr_operator op, const tr_vec *a, const tr_vec *b,
-                             tr_vec *result)
+static TR_NOINLINE tr_status compute_big(tr_task *task, tr_operator op, const tr_vec *a,
+                                         const tr_vec *b, tr_vec *result)
 {
     tr_big_operation *operation = big_operation(a->type->kind, op);
     bool divides = op == TR_DIVIDE || op == TR_MODULO;

@@ -61,8 +61,8 @@ static tr_status make_decimal(tr_parser *parser, bool is_negative, bool is_float
     return TR_OK;
 }
 
-static tr_status make_big(tr_parser *parser, bool is_negative, tr_kind kind, size_t length,
-                          const tr_vec **out)
+static TR_NOINLINE tr_status make_big(tr_parser *parser, bool is_negative, tr_kind kind,
+                                      size_t length, const tr_vec **out)
 {
     const char *text = tr_pool_printf(parser->pool, "%s%.*s", is_negative ? "-" : "", (int)length,
                                       parser->token.text);
