@@ -53,8 +53,8 @@ TR_INLINE void spread_doubles(const double *values, size_t count, uint64_t *rest
     for (size_t row = 0; row < count; row++) {
         /* Whole numbers of the same order as the doubles, which compare without a branch. */
         uint64_t bits = tr_load_word(&values[row]) & INT64_MAX;
-        uint64_t is_plain = -(uint64_t)((bits >= tr_load_word(&(double){1e-3})) &
-                                        (bits < tr_load_word(&(double){1e7})));
+        uint64_t is_plain = -((uint64_t)(bits >= tr_load_word(&(double){1e-3})) &
+                              (uint64_t)(bits < tr_load_word(&(double){1e7})));
         double size;
         tr_store_word(bits & is_plain, &size);
         int32_t whole = (int32_t)size;

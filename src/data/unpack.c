@@ -30,6 +30,7 @@ TR_INLINE size_t string_length(const char *start, bool *has_escapes)
 
 static const char *skip_value(const char *cursor)
 {
+    assert(cursor);
     for (size_t remaining = 1; remaining > 0; remaining--) {
         char tag = *cursor++;
         if (tag == TR_PACKED_NULL)

@@ -172,6 +172,7 @@ static tr_status bind_case(tr_scope *scope, const tr_ast *ast, tr_bound *out)
         }
         TR_APPEND(binder->pool, &args, value.expr);
     }
+    assert(out->type);
     if (args.count % 2 == 0)
         TR_APPEND(binder->pool, &args, tr_expr_null(binder->pool, out->type, ast->position));
     for (uint32_t i = 0; i < args.count; i++) {
