@@ -396,7 +396,7 @@ def moments(folder: Path, scale: float, rng: Rng) -> None:
 
 
 def orders_avro(folder: Path, scale: float, rng: Rng) -> None:
-    """One Avro file, and the same rows in the hidden `_rows.txt` for peers that cannot read Avro."""
+    """One Avro file, and its rows in the hidden `_rows.txt` for peers that cannot read Avro."""
     n = scaled(4_000_000, scale)
     columns = {
         "order_id": np.arange(n),

@@ -181,7 +181,9 @@ static tr_status eval_flags(tr_task *task, const tr_expr *expr, const tr_vec *ar
             flags[row] = values.booleans[row] ^ 1;
         return tr_vec_add_nulls(task, result, values.nulls);
     }
-    if (values.nulls)
+    if (expr->kind == TR_EXPR_PRESENCE)
+        result->nulls = values.nulls;
+    if (values.nulls && expr->kind == TR_EXPR_IS_NULL)
         memcpy(flags, values.nulls, values.count);
     else
         memset(flags, 0, values.count);
@@ -233,6 +235,7 @@ static tr_status apply(tr_task *task, const tr_expr *expr, const tr_vec **args, 
     case TR_EXPR_ARITHMETIC:
         return tr_arithmetic(task, expr->op, args[0], args[1], out);
     case TR_EXPR_IS_NULL:
+    case TR_EXPR_PRESENCE:
     case TR_EXPR_NOT:
         return eval_flags(task, expr, args[0], out);
     case TR_EXPR_CALL:

@@ -7,6 +7,7 @@ static const tr_op_class *const classes[] = {
     [TR_NODE_FILTER] = &tr_op_filter, [TR_NODE_SORT] = &tr_op_sort,
     [TR_NODE_LIMIT] = &tr_op_limit,   [TR_NODE_PRESELECT] = &tr_op_preselect,
     [TR_NODE_STORE] = &tr_op_store,   [TR_NODE_SCALAR] = &tr_op_scalar,
+    [TR_NODE_RANK] = &tr_op_rank,
 };
 
 struct tr_run {

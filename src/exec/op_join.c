@@ -66,7 +66,7 @@ static void place_columns(tr_pool *pool, join_op *join)
         tr_link link = node->links.items[i];
         if (!node->uses[i] || link.side != join->build_side || join->columns[link.column].layout)
             continue;
-        if (node->join.gives_pairs || join->lone_held != TR_LONE_NONE) {
+        if (tr_node_gives_side(node, join->build_side)) {
             join->columns[link.column].layout = &join->values;
             join->columns[link.column].field = join->held.count;
             TR_APPEND(pool, &join->held, tr_node_column(pool, edge->node, link.column));
@@ -181,11 +181,28 @@ static tr_status hash_rows(tr_task *task, const join_op *join, size_t table, tr_
     return tr_keys_hash(task, &join->key, records, count, out);
 }
 
+/* Keeps the first record of each key, found through a table that only lives in the cache. */
+static tr_status drop_repeats(tr_task *task, const join_op *join, tr_keys *keys)
+{
+    tr_key_table seen;
+    char **entries;
+    TR_TRY(tr_key_table_init(&task->scratch, &join->key, join->key.end, keys->count / 2, &seen));
+    TR_TRY(tr_key_table_add(task, &seen, *keys, &entries));
+    char **firsts = TR_SCRATCH(task, char *, seen.count);
+    for (size_t i = 0, found = 0; found < seen.count; i++) {
+        firsts[found] = keys->records[i];
+        found += entries[i] == seen.records[found];
+    }
+    return tr_keys_hash(task, &join->key, firsts, (uint32_t)seen.count, keys);
+}
+
 static tr_status build_unique_table(tr_task *task, void *context, size_t index)
 {
     join_op *join = context;
     tr_keys keys;
     TR_TRY(hash_rows(task, join, index, &keys));
+    if (!tr_node_gives_side(join->op.node, join->build_side))
+        TR_TRY(drop_repeats(task, join, &keys));
     TR_TRY(tr_key_table_init(&join->arenas[task->worker], &join->key, 0, keys.count,
                              &join->tables[index]));
     if (tr_key_table_enter_unique(&join->tables[index], keys))
@@ -308,7 +325,7 @@ static tr_status probe(tr_task *task, join_op *join, tr_batch *batch,
         entries[i] = has_null_key[i] ? NULL : entries[i];
     if (join->lone_held != TR_LONE_NONE)
         mark_matched(join, entries, count);
-    if (!gives_pairs && join->lone_streamed == TR_LONE_NONE)
+    if (!tr_node_gives_side(join->op.node, 1 - join->build_side))
         return TR_OK;
 
     bool keeps_matched = gives_pairs || join->lone_streamed == TR_LONE_MATCHED;

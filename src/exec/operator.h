@@ -58,6 +58,7 @@ extern const tr_op_class tr_op_unnest;
 extern const tr_op_class tr_op_aggregate;
 extern const tr_op_class tr_op_join;
 extern const tr_op_class tr_op_union;
+extern const tr_op_class tr_op_rank;
 extern const tr_op_class tr_op_filter;
 extern const tr_op_class tr_op_sort;
 extern const tr_op_class tr_op_limit;

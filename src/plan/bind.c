@@ -18,14 +18,16 @@ static tr_status bind_operator(tr_binder *binder, const tr_statement *statement,
     case TR_STATEMENT_JOIN:
     case TR_STATEMENT_CROSS:
         return tr_bind_join(binder, statement, inputs, out);
+    case TR_STATEMENT_CUBE:
+        return tr_bind_cube(binder, statement, inputs, out);
     case TR_STATEMENT_UNION:
         return tr_bind_union(binder, statement, inputs, out);
     case TR_STATEMENT_ALIAS:
         *out = inputs[0];
         return TR_OK;
     default:
-        *out = (tr_relation){
-            .node = inputs[0].node, .schema = inputs[0].schema, .is_reduced = inputs[0].is_reduced};
+        *out = inputs[0];
+        out->inner_values = (tr_name_map){0};
         return tr_bind_step(&(tr_scope){.binder = binder, .schema = out->schema}, statement, out);
     }
 }
@@ -45,8 +47,11 @@ static tr_status find_relation(tr_binder *binder, const char *alias, tr_position
 
 tr_status tr_bind_input(tr_binder *binder, const tr_ast_input *input, tr_relation *out)
 {
-    if (input->statement)
-        return bind_operator(binder, input->statement, out);
+    if (input->statement) {
+        TR_TRY(bind_operator(binder, input->statement, out));
+        out->alias = NULL;
+        return TR_OK;
+    }
     const tr_relation *relation;
     TR_TRY(find_relation(binder, input->alias, input->position, &relation));
     *out = *relation;
@@ -110,7 +115,10 @@ tr_status tr_bind_definition(tr_binder *binder, const tr_statement *statement)
         return bind_split(binder, statement);
     tr_relation relation;
     TR_TRY(bind_operator(binder, statement, &relation));
-    return define(binder, statement->alias, relation);
+    /* From an ASSERT on, its input's alias means the checked rows. */
+    return define(binder,
+                  statement->kind == TR_STATEMENT_ASSERT ? relation.alias : statement->alias,
+                  relation);
 }
 
 static const char *describe_schema(tr_pool *pool, const char *alias, const tr_type *schema)

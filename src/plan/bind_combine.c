@@ -80,20 +80,18 @@ static tr_bound group_field(tr_pool *pool, const tr_node *group, tr_bounds keys)
     return field;
 }
 
-tr_status tr_bind_group(tr_binder *binder, const tr_statement *statement, const tr_relation *inputs,
-                        tr_relation *out)
+tr_status tr_bind_grouping(tr_binder *binder, const tr_statement *statement,
+                           const tr_relation *inputs, const tr_bounds *keys, tr_exprs hidden_keys,
+                           tr_relation *out)
 {
-    static const char *const hints[] = {"regular", "collected", "merge"};
     tr_pool *pool = binder->pool;
     tr_position position = statement->position;
     uint32_t input_count = statement->inputs.count;
-    tr_bounds *keys;
-    TR_TRY(check_hint(binder, statement, hints, TR_LENGTH(hints)));
-    TR_TRY(bind_keys(binder, statement, inputs, &keys));
-
     tr_node *group = tr_node_new(pool, TR_NODE_AGGREGATE, position, NULL);
     for (uint32_t i = 0; i < input_count; i++) {
         tr_exprs key_exprs = tr_bounds_exprs(pool, keys[i]);
+        for (uint32_t k = 0; k < hidden_keys.count; k++)
+            TR_APPEND(pool, &key_exprs, hidden_keys.items[k]);
         if (input_count > 1 && key_exprs.count > 0)
             TR_APPEND(pool, &key_exprs, null_key_tag(pool, key_exprs, i, position));
         tr_node_add_input(pool, group,
@@ -122,6 +120,16 @@ tr_status tr_bind_group(tr_binder *binder, const tr_statement *statement, const 
     out->schema = tr_bounds_schema(pool, fields);
     out->is_reduced = !statement->hint || has_hint(statement, "regular");
     return TR_OK;
+}
+
+tr_status tr_bind_group(tr_binder *binder, const tr_statement *statement, const tr_relation *inputs,
+                        tr_relation *out)
+{
+    static const char *const hints[] = {"regular", "collected", "merge"};
+    tr_bounds *keys;
+    TR_TRY(check_hint(binder, statement, hints, TR_LENGTH(hints)));
+    TR_TRY(bind_keys(binder, statement, inputs, &keys));
+    return tr_bind_grouping(binder, statement, inputs, keys, (tr_exprs){0}, out);
 }
 
 const tr_type *tr_joined_schema(tr_pool *pool, const tr_field *parts, uint32_t count)

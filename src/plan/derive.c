@@ -58,9 +58,9 @@ static bool derive_at(const tr_site *site, const tr_derivation *how, const tr_ex
         *out = carry_through_project(pool, node, column);
         return true;
     }
-    if (node->kind == TR_NODE_JOIN || node->kind == TR_NODE_UNNEST) {
+    if (node->links.count > 0) {
         tr_link link = node->links.items[column];
-        bool is_blocked = node->kind == TR_NODE_UNNEST
+        bool is_blocked = node->kind != TR_NODE_JOIN
                               ? link.side == 1
                               : tr_node_pads_side(node, link.side) && !how->keeps_null;
         if (is_blocked || !derive_at(site, how, value, node->inputs.items[link.side].node,

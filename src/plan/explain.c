@@ -32,7 +32,9 @@ static void put_constant(writer *out, const tr_vec *value)
         PUT(out, "null");
     else if (kind == TR_BOOLEAN)
         PUT(out, "%s", value->booleans[0] ? "true" : "false");
-    else if (tr_kind_is_string(kind))
+    else if (kind != TR_CHARARRAY && (kind < TR_INT || kind > TR_DOUBLE))
+        PUT(out, "a constant %s", tr_kind_name(kind));
+    else if (kind == TR_CHARARRAY)
         PUT(out, "'%.*s'", (int)value->strs[0].length, tr_str_bytes(value->strs));
     else
         *tr_print_number(kind, value->data, 0, number) = '\0';
@@ -54,10 +56,10 @@ static void put_expr(writer *out, const tr_expr *expr, int depth)
     static const char *const operators[] = {
         " + ", " - ", " * ", " / ", " % ", " == ", " != ", " < ", " <= ", " > ", " >= "};
     static const char *const prefixes[TR_EXPR_NESTED + 1] = {
-        [TR_EXPR_NEGATE] = "-",        [TR_EXPR_IS_NULL] = "is_null", [TR_EXPR_NOT] = "not",
-        [TR_EXPR_AND] = "all",         [TR_EXPR_OR] = "any",          [TR_EXPR_CASE] = "case",
-        [TR_EXPR_TUPLE] = "",          [TR_EXPR_ROW_JOIN] = "row",    [TR_EXPR_AS_BAG] = "bag",
-        [TR_EXPR_BAG_CROSS] = "cross",
+        [TR_EXPR_NEGATE] = "-",   [TR_EXPR_IS_NULL] = "is_null", [TR_EXPR_PRESENCE] = "presence",
+        [TR_EXPR_NOT] = "not",    [TR_EXPR_AND] = "all",         [TR_EXPR_OR] = "any",
+        [TR_EXPR_CASE] = "case",  [TR_EXPR_TUPLE] = "",          [TR_EXPR_ROW_JOIN] = "row",
+        [TR_EXPR_AS_BAG] = "bag", [TR_EXPR_BAG_CROSS] = "cross",
     };
     if (depth > DEEPEST_SHOWN) {
         PUT(out, "...");
@@ -195,6 +197,10 @@ static void put_operator(writer *out, const tr_node *node, int depth)
     case TR_NODE_SORT:
         PUT(out, "%s%s", node->exprs.count ? "sort" : "buffer",
             node->is_only_if_small ? " if small" : "");
+        put_sort_keys(out, node, depth);
+        break;
+    case TR_NODE_RANK:
+        PUT(out, "%srank", node->is_dense ? "dense " : "");
         put_sort_keys(out, node, depth);
         break;
     case TR_NODE_PRESELECT:

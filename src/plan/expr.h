@@ -18,6 +18,7 @@ typedef enum tr_expr_kind {
     TR_EXPR_ARITHMETIC, /* args[0] `op` args[1], both of `type` */
     TR_EXPR_COMPARE,    /* args[0] `op` args[1], both of one type */
     TR_EXPR_IS_NULL,    /* args[0] */
+    TR_EXPR_PRESENCE,   /* a boolean that is null where args[0] is */
     TR_EXPR_NOT,        /* args[0] */
     TR_EXPR_AND,        /* args */
     TR_EXPR_OR,         /* args */
@@ -96,9 +97,13 @@ const tr_expr *tr_expr_share(const tr_expr *expr);
 /* Notes one use of an alias for `expr`; a second makes it shared. */
 void tr_expr_refer(const tr_expr *expr);
 
-/* Whether they are one expression, or the same column. */
+/* Whether they are one expression, or the same column, or the presence of such. */
 TR_INLINE bool tr_expr_is_same(const tr_expr *a, const tr_expr *b)
 {
+    if (a->kind == TR_EXPR_PRESENCE && b->kind == TR_EXPR_PRESENCE) {
+        a = a->args.items[0];
+        b = b->args.items[0];
+    }
     return a == b ||
            (a->kind == TR_EXPR_COLUMN && b->kind == TR_EXPR_COLUMN && a->index == b->index);
 }

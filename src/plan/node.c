@@ -69,6 +69,7 @@ uint32_t tr_node_width(const tr_node *node)
         return node->exprs.count;
     case TR_NODE_UNNEST:
     case TR_NODE_JOIN:
+    case TR_NODE_RANK:
         return node->links.count;
     case TR_NODE_AGGREGATE:
     case TR_NODE_UNION:
@@ -86,8 +87,11 @@ const tr_type *tr_node_column_type(const tr_node *node, uint32_t column)
     case TR_NODE_SCAN:
         return node->scan.columns.items[column].type;
     case TR_NODE_UNNEST:
+    case TR_NODE_RANK:
     case TR_NODE_JOIN: {
         tr_link link = node->links.items[column];
+        if (node->kind == TR_NODE_RANK && link.side == 1)
+            return tr_type_of(TR_LONG);
         if (node->kind == TR_NODE_UNNEST && link.side == 1)
             return tr_element_column_type(node->exprs.items[0]->type, link.column);
         return tr_node_column_type(node->inputs.items[link.side].node, link.column);
@@ -136,6 +140,18 @@ void tr_node_visit_exprs(tr_node *node, tr_expr_visitor *visit, void *context)
 {
     for (uint32_t input = 0; input < node->inputs.count; input++)
         tr_node_visit_input_exprs(node, input, visit, context);
+}
+
+static void note_random(const tr_expr **slot, void *is_random)
+{
+    *(bool *)is_random |= (*slot)->is_random;
+}
+
+bool tr_node_is_random(tr_node *node)
+{
+    bool is_random = false;
+    tr_node_visit_exprs(node, note_random, &is_random);
+    return is_random;
 }
 
 typedef struct scalar_search {

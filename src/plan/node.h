@@ -16,6 +16,8 @@ typedef enum tr_node_kind {
     TR_NODE_AGGREGATE, /* the edges' keys, then `aggregates`; null keys are equal */
     TR_NODE_JOIN,      /* `links` to the two inputs; null keys never match; `join` */
     TR_NODE_UNION,     /* the edges' keys are its columns */
+    TR_NODE_RANK, /* `links` to the input (0) and the rank (1); neighbours tie if their `exprs` do
+                   */
 
     /* These give the columns of their input. */
     TR_NODE_FILTER, /* rows for which all `exprs` are true */
@@ -87,6 +89,7 @@ struct tr_node {
     TR_LIST(tr_link) links;
     TR_LIST(tr_aggregation) aggregates;
     uint32_t row_limit;
+    bool is_dense;         /* a RANK that leaves no gap after a tie */
     bool is_only_if_small; /* a SORT that lets more than TR_SMALL_RESULT_ROWS pass unsorted */
 
     struct {
@@ -164,6 +167,12 @@ TR_INLINE bool tr_node_pads_side(const tr_node *join, uint32_t side)
     return join->join.lone_rows[1 - side] != TR_LONE_NONE;
 }
 
+/* Whether a join gives rows of this side, rather than only testing the other side against it. */
+TR_INLINE bool tr_node_gives_side(const tr_node *join, uint32_t side)
+{
+    return join->join.gives_pairs || join->join.lone_rows[side] != TR_LONE_NONE;
+}
+
 TR_INLINE uint32_t tr_node_key_count(const tr_node *node)
 {
     return node->inputs.items[0].keys.count;
@@ -193,6 +202,8 @@ typedef void tr_expr_visitor(const tr_expr **slot, void *context);
 void tr_node_visit_exprs(tr_node *node, tr_expr_visitor *visit, void *context);
 void tr_node_visit_input_exprs(tr_node *node, uint32_t input, tr_expr_visitor *visit,
                                void *context);
+
+bool tr_node_is_random(tr_node *node);
 
 /* The SCALAR nodes, as the script has them, that the node's expressions read. */
 tr_nodes tr_node_scalars(tr_pool *pool, tr_node *node);

@@ -13,6 +13,13 @@ static bool add_aggregation(const tr_site *site, const tr_expr *value, tr_node *
     if (!tr_stream_open(site, value->args.items[0], maker, column, &stream))
         return false;
     stream.columns.count = value->call->function->aggregate->counts_rows_only ? 0 : 1;
+    /* Rows may have to wait for their group, and for COUNT they need not carry the value. */
+    const tr_expr *presence;
+    if (strcmp(value->call->function->name, "COUNT") == 0) {
+        tr_expr model = {.kind = TR_EXPR_PRESENCE, .type = tr_type_of(TR_BOOLEAN)};
+        presence = tr_expr_apply(site->plan->pool, model, stream.columns.items[0], NULL);
+        stream.columns.items = &presence;
+    }
     *out = tr_stream_aggregate(
         site->plan->pool, maker,
         (tr_aggregation){stream.input, value->call, stream.columns, value->type});

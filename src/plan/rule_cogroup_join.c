@@ -73,10 +73,8 @@ static bool pass_condition(walk *up, const tr_expr **slot)
 static bool pass_node(walk *up, tr_node *node)
 {
     content *contents = TR_POOL_NEW(up->pool, content, tr_node_width(node));
-    for (uint32_t i = 0; i < node->exprs.count; i++) {
-        if (node->exprs.items[i]->is_random)
-            return false;
-    }
+    if (tr_node_is_random(node))
+        return false;
     switch (node->kind) {
     case TR_NODE_FILTER:
         for (uint32_t i = 0; i < node->exprs.count; i++) {

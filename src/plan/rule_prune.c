@@ -136,6 +136,9 @@ static void use_inputs(tr_pool *pool, const tr_node *node, const tr_use *uses,
         tr_use *element_uses = TR_POOL_NEW(pool, tr_use, tr_element_width(list->type));
         use_links(node, uses, (tr_use *[]){by.uses, element_uses});
         use_expr(by, list, use_of_tuples(element_uses, list->type));
+    } else if (node->kind == TR_NODE_RANK) {
+        use_all(by, node->exprs);
+        use_links(node, uses, (tr_use *[]){by.uses, &(tr_use){0}});
     } else {
         use_all(by, node->exprs);
         use_links(node, uses, input_uses);

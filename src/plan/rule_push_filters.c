@@ -3,7 +3,8 @@
  * between the two sides of an inner join or CROSS becomes one of its keys.
  *
  * Guard: the node below has no other consumer; the condition would not repeat a computation; it is
- * not random and reads no scalar; and it does not enter the side that an outer join pads. */
+ * not random, reads no scalar and passes no SAMPLE or ASSERT; and it does not enter the side that
+ * an outer join pads. */
 #include "plan/rules.h"
 
 /* Keeps planning linear in a script of thousands of steps. */
@@ -95,7 +96,8 @@ static bool move_below(tr_pool *pool, tr_node *node, const tr_expr *condition, i
         return false;
     switch (node->kind) {
     case TR_NODE_FILTER:
-        return move_below(pool, tr_node_input(node), condition, steps_left);
+        return !tr_node_is_random(node) &&
+               move_below(pool, tr_node_input(node), condition, steps_left);
     case TR_NODE_SORT:
         place(pool, &node->inputs.items[0], condition, steps_left);
         return true;

@@ -1,5 +1,6 @@
 /* skip-key-order: small results of GROUP, DISTINCT and JOIN come in key order, but only where the
- * order can show: in a stored result, in which rows a LIMIT keeps, or in the ties of an ORDER.
+ * order can show: in a stored result, in which rows a LIMIT keeps, in a RANK, or in the ties of an
+ * ORDER.
  *
  * Guard: every way on from the node leads into a group or a join that sets a new order. */
 #include "plan/rules.h"
@@ -10,6 +11,7 @@ static bool shows_order(tr_consumer consumer)
     switch (node->kind) {
     case TR_NODE_STORE:
     case TR_NODE_LIMIT:
+    case TR_NODE_RANK:
         return true;
     case TR_NODE_SCALAR:
     case TR_NODE_AGGREGATE:

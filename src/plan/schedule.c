@@ -105,21 +105,15 @@ static tr_consumer try_to_schedule(tr_plan *plan)
     return state.breakable;
 }
 
-static void note_random(const tr_expr **slot, void *is_random)
-{
-    *(bool *)is_random |= (*slot)->is_random;
-}
-
 /* A copy of a scan and the row-wise steps above it, or NULL if `node` is anything else. */
 static tr_node *repeat_scan(tr_pool *pool, tr_node *node)
 {
     if (node->kind == TR_NODE_SCAN)
         return tr_node_clone(pool, node);
-    bool is_random = false;
-    tr_node_visit_exprs(node, note_random, &is_random);
     bool is_row_wise = node->kind == TR_NODE_FILTER || node->kind == TR_NODE_PROJECT ||
                        node->kind == TR_NODE_UNNEST;
-    tr_node *input = is_row_wise && !is_random ? repeat_scan(pool, tr_node_input(node)) : NULL;
+    tr_node *input =
+        is_row_wise && !tr_node_is_random(node) ? repeat_scan(pool, tr_node_input(node)) : NULL;
     if (!input)
         return NULL;
     tr_node *clone = tr_node_clone(pool, node);

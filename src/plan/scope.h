@@ -126,9 +126,20 @@ tr_status tr_bind_group(tr_binder *binder, const tr_statement *statement, const 
 tr_status tr_bind_join(tr_binder *binder, const tr_statement *statement, const tr_relation *inputs,
                        tr_relation *out);
 
+/* Groups by keys that are bound already. The hidden ones part groups too, but are not in `group`.
+ */
+tr_status tr_bind_grouping(tr_binder *binder, const tr_statement *statement,
+                           const tr_relation *inputs, const tr_bounds *keys, tr_exprs hidden_keys,
+                           tr_relation *out);
+
 /* The schema of rows put end to end, with `alias::` before each name; a row if any has no schema.
  */
 const tr_type *tr_joined_schema(tr_pool *pool, const tr_field *parts, uint32_t count);
+
+/* bind_cube.c */
+
+tr_status tr_bind_cube(tr_binder *binder, const tr_statement *statement, const tr_relation *input,
+                       tr_relation *out);
 
 /* bind_io.c */
 
