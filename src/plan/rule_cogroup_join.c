@@ -18,7 +18,8 @@ typedef struct walk {
     tr_pool *pool;
     content *contents; /* of the last node's columns */
     fate fates[2];
-    TR_LIST(const tr_expr **) emptiness_tests;
+    tr_nodes filters;
+    TR_LIST(tr_exprs) other_conditions; /* of each filter: those that test no bag */
     bool has_bag_column;
 } walk;
 
@@ -51,12 +52,10 @@ static bool meet_fate(walk *up, content bag, fate next)
     return is_possible;
 }
 
-static bool pass_condition(walk *up, const tr_expr **slot)
+static bool pass_emptiness_test(walk *up, const tr_expr *condition)
 {
-    if (content_of(up, *slot) == PLAIN)
-        return true;
-    bool is_negated = (*slot)->kind == TR_EXPR_NOT;
-    const tr_expr *test = is_negated ? (*slot)->args.items[0] : *slot;
+    bool is_negated = condition->kind == TR_EXPR_NOT;
+    const tr_expr *test = is_negated ? condition->args.items[0] : condition;
     int64_t size;
     if (test->kind != TR_EXPR_COMPARE || !tr_expr_is_integer(test->args.items[1], &size) ||
         size != 0)
@@ -65,9 +64,22 @@ static bool pass_condition(walk *up, const tr_expr **slot)
     if (count->kind != TR_EXPR_AGGREGATE || !count->call->function->aggregate->counts_rows_only ||
         (test->op != TR_EQUAL && test->op != TR_NOT_EQUAL && test->op != TR_GREATER))
         return false;
-    TR_APPEND(up->pool, &up->emptiness_tests, slot);
     return meet_fate(up, content_of(up, count->args.items[0]),
                      (test->op == TR_EQUAL) != is_negated ? EMPTY : NOT_EMPTY);
+}
+
+static bool pass_filter(walk *up, tr_node *filter)
+{
+    tr_exprs others = {0};
+    for (uint32_t i = 0; i < filter->exprs.count; i++) {
+        if (content_of(up, filter->exprs.items[i]) == PLAIN)
+            TR_APPEND(up->pool, &others, filter->exprs.items[i]);
+        else if (!pass_emptiness_test(up, filter->exprs.items[i]))
+            return false;
+    }
+    TR_APPEND(up->pool, &up->filters, filter);
+    TR_APPEND(up->pool, &up->other_conditions, others);
+    return true;
 }
 
 static bool pass_node(walk *up, tr_node *node)
@@ -77,11 +89,7 @@ static bool pass_node(walk *up, tr_node *node)
         return false;
     switch (node->kind) {
     case TR_NODE_FILTER:
-        for (uint32_t i = 0; i < node->exprs.count; i++) {
-            if (!pass_condition(up, &node->exprs.items[i]))
-                return false;
-        }
-        return true;
+        return pass_filter(up, node);
     case TR_NODE_PROJECT:
         for (uint32_t i = 0; i < node->exprs.count; i++)
             contents[i] = content_of(up, node->exprs.items[i]);
@@ -163,9 +171,8 @@ static void replace_with_join(const walk *up, tr_node *group)
     TR_APPEND(pool, &groups->exprs, bags[0]);
     TR_APPEND(pool, &groups->exprs, bags[1]);
     tr_plan_replace(group, groups);
-    for (uint32_t i = 0; i < up->emptiness_tests.count; i++)
-        *up->emptiness_tests.items[i] = tr_expr_constant(
-            pool, tr_vec_constant(pool, TR_BOOLEAN, &(bool){true}), group->position);
+    for (uint32_t i = 0; i < up->filters.count; i++)
+        up->filters.items[i]->exprs = up->other_conditions.items[i];
 }
 
 static void rewrite_group(tr_pool *pool, tr_node *group)

@@ -70,6 +70,12 @@ def test_bags_that_are_only_aggregated_are_not_built(explain):
     assert "bag(" not in explain(script)
 
 
+def test_a_repeated_expression_is_evaluated_once(trotter, explain):
+    script = f"{LOADS} r = FOREACH b GENERATE (int)t + 1, (int)t + 2; DUMP r;"
+    assert "(once" in trotter.run(script).stderr
+    assert "(2 times" in trotter.run(script, "-Dtrotter.rules.off=share-values").stderr
+
+
 def test_stores_share_a_scan(trotter, explain):
     stores = "STORE (FILTER a BY k > 1) INTO 'one'; STORE (GROUP a BY s) INTO 'two'; EXPLAIN;"
     assert "\n".join(trotter.lines(LOADS + stores)).count("load 'big'") == 1

@@ -68,7 +68,8 @@ class Script:
             "(int)SIZE(t) AS a, FLATTEN(t.(b, s)) AS (b, s)",
         )
         having = self.pick("1 == 1", "COUNT($1) > 1", "group IS NOT NULL")
-        return f"FOREACH (FILTER (GROUP {left} {key}) BY {having}) {{ t = $1; {self.block()} GENERATE {items}; }}"
+        groups = f"FILTER (GROUP {left} {key}) BY {having}"
+        return f"FOREACH ({groups}) {{ t = $1; {self.block()} GENERATE {items}; }}"
 
     def join(self, left, right):
         kind = self.pick("", "", "LEFT", "RIGHT", "FULL")
@@ -80,7 +81,8 @@ class Script:
         )
         self.text += f"p = {left}; q = {right};\n"
         kept = f"FILTER ({joined}) BY {self.condition(self.pick('p::', 'q::'))}"
-        return f"DISTINCT (FOREACH ({kept}) GENERATE p::a AS a, q::b AS b, {self.pick('p', 'q')}::s AS s)"
+        items = f"p::a AS a, q::b AS b, {self.pick('p', 'q')}::s AS s"
+        return f"DISTINCT (FOREACH ({kept}) GENERATE {items})"
 
     def cogroup(self, left, right):
         self.text += f"p = {left}; q = {right};\n"
