@@ -2,32 +2,61 @@
 #include "data/cast.h"
 #include "plan/scope.h"
 
+static bool look_alike(const tr_type *a, const tr_type *b)
+{
+    if (tr_kind_is_untyped(a->kind) && tr_kind_is_untyped(b->kind))
+        return true;
+    bool is_alike = a->kind == b->kind && a->field_count == b->field_count;
+    for (uint32_t i = 0; is_alike && i < a->field_count; i++)
+        is_alike = look_alike(a->fields[i].type, b->fields[i].type);
+    return is_alike;
+}
+
+/* Pig widens only at the top: nested values that differ keep their members, and lose their schema.
+ */
+static tr_status merge_field(tr_binder *binder, tr_position position, tr_field other,
+                             tr_field *merged)
+{
+    const tr_type *general = tr_type_of(other.type->kind);
+    if (!merged->name || (other.name && tr_name_ends_with(merged->name, other.name)))
+        merged->name = other.name;
+    if (tr_kind_is_nested(general->kind) && general == tr_type_of(merged->type->kind) &&
+        !look_alike(merged->type, other.type)) {
+        merged->type = general;
+        return TR_OK;
+    }
+    const char *what = merged->name
+                           ? tr_pool_printf(binder->pool, "the fields named '%s'", merged->name)
+                           : "two fields";
+    return tr_bind_common_type(binder, position, what, other.type, &merged->type);
+}
+
 /* Inputs that do not line up make rows without a schema, as in Pig. */
-static const tr_type *schema_by_position(tr_pool *pool, const tr_relation *inputs, uint32_t count)
+static tr_status merge_by_position(tr_binder *binder, const tr_statement *statement,
+                                   const tr_relation *inputs, const tr_type **out)
 {
     const tr_type *first = inputs[0].schema;
     bool are_all_text = true;
     bool do_line_up = true;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < statement->inputs.count; i++) {
         const tr_type *schema = inputs[i].schema;
         do_line_up &= schema->kind == TR_TUPLE && schema->field_count == first->field_count;
         for (uint32_t f = 0; f < schema->field_count; f++)
             are_all_text &= schema->fields[f].type->kind == TR_BYTEARRAY;
     }
-    if (!do_line_up)
-        return are_all_text ? tr_type_text_row() : tr_type_of(TR_ROW);
-
-    tr_field *fields = tr_pool_copy(pool, first->fields, first->field_count * sizeof *fields);
-    for (uint32_t f = 0; f < first->field_count; f++) {
-        for (uint32_t i = 1; i < count && fields[f].type; i++) {
-            tr_field other = inputs[i].schema->fields[f];
-            fields[f].type = tr_cast_common_type(pool, fields[f].type, other.type);
-            fields[f].name = fields[f].name ? fields[f].name : other.name;
-        }
-        if (!fields[f].type)
-            fields[f].type = tr_type_of(TR_DYNAMIC);
+    if (!do_line_up) {
+        *out = are_all_text ? tr_type_text_row() : tr_type_of(TR_ROW);
+        return TR_OK;
     }
-    return tr_type_tuple(pool, fields, first->field_count);
+    tr_field *fields =
+        tr_pool_copy(binder->pool, first->fields, first->field_count * sizeof *fields);
+    for (uint32_t i = 1; i < statement->inputs.count; i++) {
+        for (uint32_t f = 0; f < first->field_count; f++)
+            TR_TRY(merge_field(binder, statement->inputs.items[i].position,
+                               inputs[i].schema->fields[f], &fields[f]));
+    }
+    *out = tr_type_tuple(binder->pool, fields, first->field_count);
+    return TR_OK;
 }
 
 /* The field called `name`, or else the one that differs from it only by a prefix. */
@@ -66,10 +95,7 @@ static tr_status merge_by_name(tr_binder *binder, tr_position position, const tr
             return TR_FAIL_AT(binder->task, position, "two fields of this input both match '%s'",
                               match->name);
         is_taken[places[f]] = true;
-        const char *what = tr_pool_printf(binder->pool, "the fields named '%s'", field.name);
-        TR_TRY(tr_bind_common_type(binder, position, what, field.type, &match->type));
-        if (strlen(field.name) < strlen(match->name))
-            match->name = field.name;
+        TR_TRY(merge_field(binder, position, field, match));
     }
     return TR_OK;
 }
@@ -107,8 +133,9 @@ tr_status tr_bind_union(tr_binder *binder, const tr_statement *statement, const 
         TR_TRY(merge_by_name(binder, statement->inputs.items[i].position, inputs[i].schema, &merged,
                              places[i]));
     }
-    out->schema = statement->is_by_name ? tr_type_tuple(pool, merged.items, merged.count)
-                                        : schema_by_position(pool, inputs, count);
+    out->schema = tr_type_tuple(pool, merged.items, merged.count);
+    if (!statement->is_by_name)
+        TR_TRY(merge_by_position(binder, statement, inputs, &out->schema));
     out->node = tr_node_new(pool, TR_NODE_UNION, statement->position, NULL);
     for (uint32_t i = 0; i < count; i++)
         tr_node_add_input(
