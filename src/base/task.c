@@ -19,8 +19,12 @@ static void quote_sample(const char *sample, size_t length, char *out, size_t ou
     size_t taken = 0;
     for (; taken < length && used + sizeof "\\xff...'" < out_bytes; taken++) {
         unsigned char byte = (unsigned char)sample[taken];
-        const char *format = byte >= ' ' && byte < 0x7f ? "%c" : "\\x%02x";
-        used += (size_t)snprintf(out + used, out_bytes - used, byte == '\t' ? "\\t" : format, byte);
+        if (byte == '\t')
+            used += (size_t)snprintf(out + used, out_bytes - used, "\\t");
+        else if (byte < ' ' || byte >= 0x7f)
+            used += (size_t)snprintf(out + used, out_bytes - used, "\\x%02x", byte);
+        else
+            out[used++] = (char)byte;
     }
     snprintf(out + used, out_bytes - used, "%s", taken < length ? "..." : "");
 }

@@ -10,7 +10,7 @@
 enum { TR_MAX_THREADS = 1024 };
 
 /* Deep plans recurse once per step; only the pages that are touched cost anything. */
-#define TR_STACK_BYTES (512 * TR_MIB)
+#define TR_STACK_BYTES (128 * TR_MIB)
 
 /* Does one morsel. TR_STOPPED ends the loop early and without error. The task's scratch arena is
  * released afterwards. */

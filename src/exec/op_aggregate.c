@@ -251,9 +251,9 @@ static tr_status complete_while_few(tr_task *task, void *context, size_t index)
 {
     aggregate_op *group = context;
     TR_TRY(complete_partition(task, group, index, &group->workers[task->worker].arena));
-    return (group->group_count += group->partitions[index].table.count) > TR_SMALL_RESULT_ROWS
-               ? TR_STOPPED
-               : TR_OK;
+    size_t count = group->partitions[index].table.count;
+    count += atomic_fetch_add(&group->group_count, count);
+    return count > TR_SMALL_RESULT_ROWS ? TR_STOPPED : TR_OK;
 }
 
 static tr_status emit_sorted_morsel(tr_task *task, void *context, size_t index)

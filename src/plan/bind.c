@@ -2,7 +2,7 @@
 #include "plan/scope.h"
 
 /* Planning and running both recurse once for each step; see TR_STACK_BYTES. */
-enum { LONGEST_CHAIN = 100000 };
+enum { LONGEST_CHAIN = 50000 };
 
 static tr_status bind_operator(tr_binder *binder, const tr_statement *statement, tr_relation *out)
 {
@@ -52,6 +52,7 @@ tr_status tr_bind_input(tr_binder *binder, const tr_ast_input *input, tr_relatio
         out->alias = NULL;
         return TR_OK;
     }
+    assert(input->alias);
     const tr_relation *relation;
     TR_TRY(find_relation(binder, input->alias, input->position, &relation));
     *out = *relation;
