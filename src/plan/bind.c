@@ -65,6 +65,7 @@ static tr_status define(tr_binder *binder, const char *alias, tr_relation relati
         return TR_FAIL_AT(binder->task, relation.node->position,
                           "this relation is more than %d steps from its input", LONGEST_CHAIN);
     }
+    TR_TRY(tr_check_type_size(binder, relation.node->position, relation.schema));
     relation.alias = alias;
     if (!relation.node->alias)
         relation.node->alias = alias;

@@ -103,6 +103,7 @@ tr_status tr_bind_block(tr_scope *scope, tr_statements block)
             TR_TRY(bind_nested_cross(scope, statement, value));
         else
             TR_TRY(bind_nested_step(scope, statement, value));
+        TR_TRY(tr_check_type_size(scope->binder, statement->position, value->type));
         *value = (tr_bound){.expr = value->expr, .type = value->type, .name = statement->alias};
         tr_name_map_set(pool, &scope->values, statement->alias, value);
     }

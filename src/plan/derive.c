@@ -48,8 +48,7 @@ static bool derive_at(const tr_site *site, const tr_derivation *how, const tr_ex
                       tr_node *node, uint32_t column, uint32_t *out)
 {
     tr_pool *pool = site->plan->pool;
-    while (tr_node_passes_columns(node))
-        node = tr_node_input(node);
+    node = node->maker;
     if (node->kind == TR_NODE_PROJECT) {
         const tr_expr *source = node->exprs.items[column];
         if (source->kind != TR_EXPR_COLUMN ||

@@ -5,6 +5,7 @@ tr_node *tr_node_new(tr_pool *pool, tr_node_kind kind, tr_position position, tr_
     tr_node *node = TR_POOL_NEW(pool, tr_node, 1);
     node->kind = kind;
     node->position = position;
+    node->maker = node;
     if (input)
         tr_node_add_input(pool, node, (tr_edge){.node = input});
     return node;
@@ -15,6 +16,12 @@ void tr_node_add_input(tr_pool *pool, tr_node *node, tr_edge edge)
     TR_UNSHARE(pool, &edge.keys);
     TR_APPEND(pool, &node->inputs, edge);
     node->depth = (uint32_t)tr_max(node->depth, edge.node->depth + 1);
+    tr_node_find_maker(node);
+}
+
+void tr_node_find_maker(tr_node *node)
+{
+    node->maker = tr_node_passes_columns(node) ? tr_node_input(node)->maker : node;
 }
 
 tr_node *tr_node_clone(tr_pool *pool, const tr_node *node)
@@ -30,6 +37,7 @@ tr_node *tr_node_clone(tr_pool *pool, const tr_node *node)
     for (uint32_t i = 0; i < clone->aggregates.count; i++)
         TR_UNSHARE(pool, &clone->aggregates.items[i].args);
     clone->visited_by = NULL;
+    tr_node_find_maker(clone);
     return clone;
 }
 
@@ -59,8 +67,7 @@ void tr_node_link_columns(tr_pool *pool, tr_node *node, uint32_t side, uint32_t 
 
 uint32_t tr_node_width(const tr_node *node)
 {
-    while (tr_node_passes_columns(node))
-        node = tr_node_input(node);
+    node = node->maker;
     switch (node->kind) {
     case TR_NODE_SCAN:
         return node->scan.columns.count;
@@ -81,8 +88,7 @@ uint32_t tr_node_width(const tr_node *node)
 
 const tr_type *tr_node_column_type(const tr_node *node, uint32_t column)
 {
-    while (tr_node_passes_columns(node))
-        node = tr_node_input(node);
+    node = node->maker;
     switch (node->kind) {
     case TR_NODE_SCAN:
         return node->scan.columns.items[column].type;

@@ -83,6 +83,7 @@ struct tr_node {
     tr_position position;
     const char *alias; /* for messages; may be NULL */
     uint32_t depth;
+    tr_node *maker; /* of its columns: itself, or the nearest input that does not pass columns on */
     TR_LIST(tr_edge) inputs;
     tr_exprs exprs;
     TR_LIST(bool) descending;
@@ -139,6 +140,9 @@ enum { TR_SMALL_RESULT_ROWS = 65536 };
 /* `input` may be NULL. */
 tr_node *tr_node_new(tr_pool *pool, tr_node_kind kind, tr_position position, tr_node *input);
 void tr_node_add_input(tr_pool *pool, tr_node *node, tr_edge edge);
+
+/* Sets `maker`, which must be done again after the first input has changed. */
+void tr_node_find_maker(tr_node *node);
 
 /* A copy with lists of its own, and the same inputs. */
 tr_node *tr_node_clone(tr_pool *pool, const tr_node *node);

@@ -58,6 +58,7 @@ static void list_node(tr_plan *plan, const void *pass, tr_node *node)
         list_node(plan, pass, input);
         TR_APPEND(plan->pool, &input->consumers, (tr_consumer){node, i});
     }
+    tr_node_find_maker(node);
     node->number = plan->nodes.count;
     TR_APPEND(plan->pool, &plan->nodes, node);
 }

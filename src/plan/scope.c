@@ -80,6 +80,24 @@ tr_status tr_schema_find(tr_binder *binder, const tr_type *schema, const tr_ast 
     return TR_OK;
 }
 
+static void count_parts(const tr_type *type, size_t most, size_t *count)
+{
+    *count += type->field_count;
+    for (uint32_t i = 0; i < type->field_count && *count <= most; i++)
+        count_parts(type->fields[i].type, most, count);
+}
+
+tr_status tr_check_type_size(tr_binder *binder, tr_position position, const tr_type *type)
+{
+    enum { MOST_PARTS = 1000000 };
+    size_t count = 0;
+    count_parts(type, MOST_PARTS, &count);
+    if (count > MOST_PARTS)
+        return TR_FAIL_AT(binder->task, position,
+                          "this has more than %d fields, with the nested ones counted", MOST_PARTS);
+    return TR_OK;
+}
+
 tr_bound tr_bound_field(tr_pool *pool, tr_bound tuple, uint32_t index)
 {
     return (tr_bound){

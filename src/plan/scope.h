@@ -48,6 +48,10 @@ bool tr_name_ends_with(const char *name, const char *suffix);
 /* `prefix::name`; either may be NULL. */
 const char *tr_name_qualify(tr_pool *pool, const char *prefix, const char *name);
 
+/* Refuses a type of too many parts, as a few statements that each nest the last twice would make.
+ */
+tr_status tr_check_type_size(tr_binder *binder, tr_position position, const tr_type *type);
+
 /* A field of a tuple or row. */
 tr_bound tr_bound_field(tr_pool *pool, tr_bound tuple, uint32_t index);
 

@@ -20,6 +20,7 @@ static void replay(tr_pool *pool, const tr_node *step, tr_edge *edge)
     replay(pool, tr_node_input(step), edge);
     tr_node *node = tr_node_clone(pool, step);
     node->inputs.items[0].node = edge->node;
+    tr_node_find_maker(node);
     edge->node = node;
     edge->has_every_key &= step->kind == TR_NODE_PROJECT || step->kind == TR_NODE_AGGREGATE;
     if (step->kind == TR_NODE_FILTER)

@@ -210,3 +210,15 @@ def test_aliases_that_double_at_each_step_are_evaluated_once(trotter):
     steps = "".join(f"x{i + 1} = (x{i} > 0 ? x{i} + x{i} : x{i});" for i in range(60))
     script = f"a = LOAD 'a' AS (x0:long); r = FOREACH a {{ {steps} GENERATE x60; }}; DUMP r;"
     assert trotter.lines(script) == [f"({2**60})", "(-1)"]
+
+
+def test_a_long_chain_of_filters(trotter):
+    trotter.write("a", "1\n-1\n")
+    steps = "a = FILTER a BY n > 0;\n" * 40_000
+    assert trotter.lines(f"a = LOAD 'a' AS (n:int); {steps} DUMP a;") == ["(1)"]
+    assert "more than 50000 steps" in trotter.error(f"a = LOAD 'a' AS (n:int); {steps * 2}")
+
+
+def test_a_schema_that_doubles_at_each_step_is_refused(trotter):
+    script = "a = LOAD 'a' AS (n:int);" + "a = FOREACH a GENERATE (n, n) AS n;" * 40
+    assert "more than 1000000 fields" in trotter.error(script)
