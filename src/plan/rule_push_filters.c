@@ -5,6 +5,7 @@
  * Guard: the node below has no other consumer; the condition would not repeat a computation; it is
  * not random, reads no scalar and passes no SAMPLE or ASSERT; and it does not enter the side that
  * an outer join pads. */
+#include "data/canonical.h"
 #include "plan/rules.h"
 
 /* Keeps planning linear in a script of thousands of steps. */
@@ -27,8 +28,13 @@ static const tr_expr *restate(tr_pool *pool, const tr_node *node, const tr_expr 
                               tr_exprs values)
 {
     const tr_expr **columns = TR_POOL_NEW(pool, const tr_expr *, tr_node_width(node));
-    for (uint32_t i = 0; i < values.count; i++)
-        columns[i] = tr_expr_is_trivial(values.items[i]) ? values.items[i] : NULL;
+    for (uint32_t i = 0; i < values.count; i++) {
+        /* 1.0 and 1.00 are one key, but a condition could tell their rows apart. */
+        bool may_part_group =
+            node->kind == TR_NODE_AGGREGATE && tr_type_has_variants(values.items[i]->type);
+        columns[i] =
+            tr_expr_is_trivial(values.items[i]) && !may_part_group ? values.items[i] : NULL;
+    }
     return tr_expr_substitute(pool, condition, columns);
 }
 
