@@ -15,7 +15,6 @@ size_t tr_tzdb_read(const char *path, size_t capacity, tr_zone_period *periods)
         tr_zone_period &period = periods[count];
         period.start_millis = count ? start.time_since_epoch().count() * 1000 : INT64_MIN;
         period.offset_millis = state.offset * 1000;
-        period.is_summer = state.is_dst;
         std::snprintf(period.abbreviation, sizeof period.abbreviation, "%s", state.abbr);
         cctz::time_zone::civil_transition next;
         if (!zone.next_transition(start, &next))

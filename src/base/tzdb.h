@@ -13,8 +13,7 @@ extern "C" {
 typedef struct tr_zone_period {
     int64_t start_millis;
     int32_t offset_millis;
-    bool is_summer;
-    char abbreviation[7];
+    char abbreviation[8];
 } tr_zone_period;
 
 /* Reads the zone file at an absolute path. The first period starts at INT64_MIN, and a rule that

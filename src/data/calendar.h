@@ -92,8 +92,30 @@ TR_INLINE int32_t tr_month_length(int32_t year, int32_t month)
 
 TR_INLINE bool tr_date_is_valid(tr_date date)
 {
-    return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
-           (date.day <= 28 || date.day <= tr_month_length(date.year, date.month));
+    /* Two bits for each month: its days past 28. A branch on the month would be mispredicted. */
+    uint32_t length = 28 + (0x3bbeeccU >> (2 * date.month & 31) & 3);
+    if (TR_LIKELY((uint32_t)date.month - 1 < 12 && (uint32_t)date.day - 1 < length))
+        return true;
+    return date.month == 2 && date.day == 29 && tr_year_is_leap(date.year);
+}
+
+/* A day past the end of its month counts as the last. */
+TR_INLINE int32_t tr_days_of_clamped_date(tr_date date)
+{
+    int32_t length = tr_month_length(date.year, date.month);
+    date.day = date.day < length ? date.day : length;
+    return tr_days_of_date(date);
+}
+
+/* None is negative. */
+TR_INLINE bool tr_clock_is_valid(int32_t hour, int32_t minute, int32_t second)
+{
+    return hour < 24 && minute < 60 && second < 60;
+}
+
+TR_INLINE int32_t tr_time_of_clock(int32_t hour, int32_t minute, int32_t second)
+{
+    return ((hour * 60 + minute) * 60 + second) * TR_SECOND_MILLIS;
 }
 
 /* Monday is 1, Sunday 7. */

@@ -26,6 +26,12 @@ TR_INLINE int64_t tr_datetime_make(int64_t millis, tr_zone zone)
     return (int64_t)((uint64_t)millis << TR_ZONE_BITS | zone);
 }
 
+/* The same instant. */
+TR_INLINE int64_t tr_datetime_in_zone(int64_t datetime, tr_zone zone)
+{
+    return tr_datetime_make(tr_datetime_millis(datetime), zone);
+}
+
 /* What the clocks of the datetime's zone show. */
 TR_INLINE int64_t tr_datetime_local_millis(tr_zone_cache *cache, int64_t datetime)
 {
@@ -34,6 +40,9 @@ TR_INLINE int64_t tr_datetime_local_millis(tr_zone_cache *cache, int64_t datetim
 }
 
 int32_t tr_datetime_offset_minutes(int64_t datetime);
+
+/* The day and the milliseconds into it that the clocks show, for each datetime. */
+void tr_split_datetimes(const int64_t *datetimes, uint32_t count, int32_t *days, uint32_t *times);
 
 /* Why a text is not a datetime. */
 typedef enum tr_datetime_fault {
@@ -77,11 +86,16 @@ char *tr_print_datetime(tr_zone_cache *cache, int64_t datetime, char *out);
 /* "+05:30", followed by seconds if there are any. Returns the end. */
 char *tr_print_offset(int32_t offset_millis, char *out);
 
-/* `value` is below 100. */
+/* The two characters of a value below 100. */
+TR_INLINE uint16_t tr_digit_pair(uint32_t value)
+{
+    uint16_t tens = (uint16_t)(value * 103) >> 10;
+    return (uint16_t)(0x3030 + tens + ((value - 10U * tens) << 8));
+}
+
 TR_INLINE char *tr_print_pair(uint32_t value, char *out)
 {
-    uint32_t tens = value * 103 >> 10;
-    uint16_t pair = (uint16_t)(0x3030 + tens + ((value - 10 * tens) << 8));
+    uint16_t pair = tr_digit_pair(value);
     memcpy(out, &pair, sizeof pair);
     return out + 2;
 }

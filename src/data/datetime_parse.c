@@ -102,10 +102,10 @@ TR_INLINE bool scan_usual(tr_cursor *cursor, int32_t *days, int32_t *time)
     int32_t hour = pair_at(clock, 0);
     int32_t minute = pair_at(clock, 3);
     int32_t second = pair_at(clock, 6);
-    if (!tr_date_is_valid(date) || hour >= 24 || minute >= 60 || second >= 60)
+    if (!tr_date_is_valid(date) || !tr_clock_is_valid(hour, minute, second))
         return false;
     *days = tr_days_of_date(date);
-    *time = ((hour * 60 + minute) * 60 + second) * TR_SECOND_MILLIS;
+    *time = tr_time_of_clock(hour, minute, second);
     cursor->at += USUAL_BYTES;
     scan_fraction(cursor, TR_SECOND_MILLIS, time);
     return true;

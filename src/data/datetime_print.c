@@ -4,13 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int32_t tr_datetime_offset_minutes(int64_t datetime)
-{
-    tr_zone_cache cache = {0};
-    return tr_zone_offset(&cache, tr_datetime_zone(datetime), tr_datetime_millis(datetime)) /
-           TR_MINUTE_MILLIS;
-}
-
 TR_INLINE char *print_after(char separator, uint32_t value, char *out)
 {
     *out = separator;

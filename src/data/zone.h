@@ -27,6 +27,13 @@ TR_INLINE tr_zone tr_zone_of_offset(int32_t minutes)
     return (tr_zone)(minutes < 0 ? TR_ZONE_FIRST_WEST - minutes : minutes);
 }
 
+/* Milliseconds east of UTC, for a zone that is not named. */
+TR_INLINE int32_t tr_zone_fixed_offset(tr_zone zone)
+{
+    int32_t number = (int32_t)zone;
+    return (number < TR_ZONE_FIRST_WEST ? number : TR_ZONE_FIRST_WEST - number) * TR_MINUTE_MILLIS;
+}
+
 /* A zone of the database, such as "Asia/Tokyo". False if there is none of that name. */
 bool tr_zone_find_named(const char *name, size_t length, tr_zone *out);
 
@@ -52,11 +59,8 @@ void tr_zone_seek(tr_zone_cache *cache, tr_zone zone, int64_t millis);
 /* Milliseconds east of UTC at an instant. */
 TR_INLINE int32_t tr_zone_offset(tr_zone_cache *cache, tr_zone zone, int64_t millis)
 {
-    if (TR_LIKELY(zone < TR_ZONE_FIRST_NAMED)) {
-        int32_t number = (int32_t)zone;
-        int32_t minutes = zone < TR_ZONE_FIRST_WEST ? number : TR_ZONE_FIRST_WEST - number;
-        return minutes * TR_MINUTE_MILLIS;
-    }
+    if (TR_LIKELY(zone < TR_ZONE_FIRST_NAMED))
+        return tr_zone_fixed_offset(zone);
     if (zone != cache->zone || millis < cache->start_millis || millis >= cache->end_millis)
         tr_zone_seek(cache, zone, millis);
     return cache->offset_millis;
@@ -72,7 +76,7 @@ TR_INLINE bool tr_zone_resolve(tr_zone_cache *cache, tr_zone zone, int64_t local
                                int64_t *millis)
 {
     if (TR_LIKELY(zone < TR_ZONE_FIRST_NAMED)) {
-        *millis = local_millis - tr_zone_offset(cache, zone, 0);
+        *millis = local_millis - tr_zone_fixed_offset(zone);
         return true;
     }
     *millis = local_millis - cache->offset_millis;
