@@ -2,15 +2,20 @@
 
 #include "data/datetime_scan.h"
 
-enum { MAX_DIGITS = 10 };
+#include <stdlib.h>
+
+/* False also if it needs more than 32 bits. */
+static bool scan_number(tr_cursor *cursor, int32_t *out)
+{
+    return tr_scan_signed(cursor, SIZE_MAX, out) && abs(*out) < INT32_MAX;
+}
 
 /* A number and then `unit`; 0 if they are not there. */
 static int64_t scan_amount(tr_cursor *cursor, char unit)
 {
     tr_cursor rest = *cursor;
     int32_t amount;
-    if (!tr_scan_signed(&rest, MAX_DIGITS, &amount) || !tr_scan_char(&rest, unit) ||
-        amount == INT32_MAX || amount == -INT32_MAX)
+    if (!scan_number(&rest, &amount) || !tr_scan_char(&rest, unit))
         return 0;
     *cursor = rest;
     return amount;
@@ -20,10 +25,10 @@ static int64_t scan_amount(tr_cursor *cursor, char unit)
 static int64_t scan_seconds(tr_cursor *cursor)
 {
     tr_cursor rest = *cursor;
-    int32_t seconds;
+    int32_t seconds = 0;
     int32_t millis = 0;
-    if (!tr_scan_signed(&rest, MAX_DIGITS, &seconds) || seconds == INT32_MAX ||
-        seconds == -INT32_MAX)
+    bool starts_with_point = rest.end - rest.at > 2 && (*rest.at == '.' || *rest.at == ',');
+    if (!starts_with_point && !scan_number(&rest, &seconds))
         return 0;
     if (tr_scan_char(&rest, '.') || tr_scan_char(&rest, ','))
         tr_scan_fraction(&rest, SIZE_MAX, TR_SECOND_MILLIS, &millis);
@@ -43,8 +48,10 @@ bool tr_duration_parse(const char *text, size_t length, tr_duration *out)
     out->months = scan_amount(&cursor, 'M');
     out->weeks = scan_amount(&cursor, 'W');
     out->days = scan_amount(&cursor, 'D');
-    /* Joda does without the 'T', but not without a time after it. */
-    if (tr_scan_char(&cursor, 'T') && cursor.at == cursor.end)
+    out->millis = 0;
+    if (cursor.at == cursor.end)
+        return true;
+    if (!tr_scan_char(&cursor, 'T') || cursor.at == cursor.end)
         return false;
     out->millis = scan_amount(&cursor, 'H') * TR_HOUR_MILLIS;
     out->millis += scan_amount(&cursor, 'M') * TR_MINUTE_MILLIS;
@@ -104,6 +111,5 @@ static int64_t months_forward(int64_t end, int64_t start)
 
 int64_t tr_months_between(int64_t end, int64_t start)
 {
-    // NOLINTNEXTLINE(readability-suspicious-call-argument)
     return end < start ? -months_forward(start, end) : months_forward(end, start);
 }

@@ -40,6 +40,7 @@ TR_INLINE tr_status calendar_between(tr_task *task, const tr_call *call, const t
                                      const tr_vec *const *args, uint32_t count, \
                                      const tr_vec **out)                        \
     {                                                                           \
+        (void)count;                                                            \
         return body(task, call, args, unit, out);                               \
     }
 
@@ -64,6 +65,7 @@ static tr_status read_duration(tr_task *task, const tr_call *call, const tr_str 
 
 static tr_status check_duration(tr_task *task, tr_pool *pool, tr_call *call)
 {
+    (void)pool;
     const tr_str *literal = tr_call_literal(call, 1);
     tr_duration duration;
     return literal ? read_duration(task, call, literal, &duration) : TR_OK;
@@ -94,12 +96,14 @@ static tr_status move(tr_task *task, const tr_call *call, const tr_vec *const *a
 static tr_status add_duration(tr_task *task, const tr_call *call, const tr_vec *const *args,
                               uint32_t count, const tr_vec **out)
 {
+    (void)count;
     return move(task, call, args, false, out);
 }
 
 static tr_status subtract_duration(tr_task *task, const tr_call *call, const tr_vec *const *args,
                                    uint32_t count, const tr_vec **out)
 {
+    (void)count;
     return move(task, call, args, true, out);
 }
 

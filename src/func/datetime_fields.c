@@ -28,12 +28,15 @@ static tr_status get_field(tr_task *task, const tr_call *call, const tr_vec *con
     TR_KERNEL void find_##field(const int32_t *days, const uint32_t *times, uint32_t count,     \
                                 int32_t *restrict values)                                       \
     {                                                                                           \
+        (void)days;                                                                             \
+        (void)times;                                                                            \
         for (size_t row = 0; row < count; row++)                                                \
             values[row] = (int32_t)(value);                                                     \
     }                                                                                           \
     static tr_status get_##field(tr_task *task, const tr_call *call, const tr_vec *const *args, \
                                  uint32_t count, const tr_vec **out)                            \
     {                                                                                           \
+        (void)count;                                                                            \
         return get_field(task, call, args, find_##field, out);                                  \
     }
 

@@ -26,6 +26,8 @@ static tr_status iso_to_unix(tr_task *task, const tr_call *call, const tr_vec *c
 static tr_status unix_to_iso(tr_task *task, const tr_call *call, const tr_vec *const *args,
                              uint32_t count, const tr_vec **out)
 {
+    (void)call;
+    (void)count;
     TR_TRY(tr_datetimes_of_millis(task, args[0], out));
     return tr_print_datetimes(task, *out, out);
 }
@@ -33,6 +35,7 @@ static tr_status unix_to_iso(tr_task *task, const tr_call *call, const tr_vec *c
 static tr_status custom_format_to_iso(tr_task *task, const tr_call *call, const tr_vec *const *args,
                                       uint32_t count, const tr_vec **out)
 {
+    (void)count;
     TR_TRY(tr_datetimes_of_pattern(task, call, args, TR_ZONE_AS_WRITTEN, true, out));
     return tr_print_datetimes(task, *out, out);
 }
@@ -106,6 +109,7 @@ static tr_status truncate_to(tr_task *task, const tr_call *call, const tr_vec *c
     static tr_status function(tr_task *task, const tr_call *call, const tr_vec *const *args, \
                               uint32_t count, const tr_vec **out)                            \
     {                                                                                        \
+        (void)count;                                                                         \
         return body(task, call, args, unit, out);                                            \
     }
 

@@ -7,18 +7,22 @@
 static tr_status from_millis(tr_task *task, const tr_call *call, const tr_vec *const *args,
                              uint32_t count, const tr_vec **out)
 {
+    (void)call;
+    (void)count;
     return tr_datetimes_of_millis(task, args[0], out);
 }
 
 static tr_status from_iso(tr_task *task, const tr_call *call, const tr_vec *const *args,
                           uint32_t count, const tr_vec **out)
 {
+    (void)count;
     return tr_datetimes_of_iso(task, call, args[0], false, out);
 }
 
 static tr_status from_pattern(tr_task *task, const tr_call *call, const tr_vec *const *args,
                               uint32_t count, const tr_vec **out)
 {
+    (void)count;
     tr_zone_choice choice = call->argument_count > 2 ? TR_ZONE_AS_GIVEN : TR_ZONE_AS_NAMED;
     return tr_datetimes_of_pattern(task, call, args, choice, false, out);
 }
@@ -26,6 +30,7 @@ static tr_status from_pattern(tr_task *task, const tr_call *call, const tr_vec *
 /* "2024" is a year or a number of milliseconds, and a guess would be silently wrong. */
 static tr_status refuse_untyped(tr_task *task, tr_pool *pool, tr_call *call)
 {
+    (void)pool;
     return TR_FAIL_AT(task, call->position,
                       "ToDate cannot tell what an untyped value is; cast it to chararray for ISO "
                       "8601 text, or to long for milliseconds");
@@ -34,6 +39,8 @@ static tr_status refuse_untyped(tr_task *task, tr_pool *pool, tr_call *call)
 static tr_status to_iso(tr_task *task, const tr_call *call, const tr_vec *const *args,
                         uint32_t count, const tr_vec **out)
 {
+    (void)call;
+    (void)count;
     return tr_print_datetimes(task, args[0], out);
 }
 
@@ -51,12 +58,14 @@ TR_INLINE tr_status to_units(tr_task *task, const tr_call *call, const tr_vec *c
 static tr_status to_seconds(tr_task *task, const tr_call *call, const tr_vec *const *args,
                             uint32_t count, const tr_vec **out)
 {
+    (void)count;
     return to_units(task, call, args, TR_SECOND_MILLIS, out);
 }
 
 static tr_status to_millis(tr_task *task, const tr_call *call, const tr_vec *const *args,
                            uint32_t count, const tr_vec **out)
 {
+    (void)count;
     return to_units(task, call, args, 1, out);
 }
 
@@ -66,6 +75,9 @@ static _Atomic int64_t current_millis;
 
 static tr_status forget_current_time(tr_task *task, tr_pool *pool, tr_call *call)
 {
+    (void)task;
+    (void)pool;
+    (void)call;
     current_millis = 0;
     return TR_OK;
 }
@@ -73,6 +85,7 @@ static tr_status forget_current_time(tr_task *task, tr_pool *pool, tr_call *call
 static tr_status current_time(tr_task *task, const tr_call *call, const tr_vec *const *args,
                               uint32_t count, const tr_vec **out)
 {
+    (void)args;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     int64_t unset = 0;
