@@ -19,6 +19,9 @@ typedef struct entry {
 
 typedef TR_LIST(entry) entries;
 
+/* Which entries of a folder are wanted. Sizes cost a system call for each file. */
+typedef enum detail { ONLY_FOLDERS, WITH_FILES, WITH_SIZES } detail;
+
 /* A folder that is being listed, and those that it lies in. */
 typedef struct ancestor {
     const struct ancestor *parent;
@@ -46,12 +49,12 @@ static tr_status add_entry(tr_task *task, tr_pool *pool, int folder, const char 
     return TR_OK;
 }
 
-static bool is_wanted(const struct dirent *item, const char *segment, bool wants_files)
+static bool is_wanted(const struct dirent *item, const char *segment, detail wanted)
 {
     const char *name = item->d_name;
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return false;
-    if (item->d_type == DT_REG && !wants_files)
+    if (item->d_type == DT_REG && wanted == ONLY_FOLDERS)
         return false;
     return segment ? tr_glob_matches(segment, name) : !tr_name_is_hidden(name);
 }
@@ -59,7 +62,7 @@ static bool is_wanted(const struct dirent *item, const char *segment, bool wants
 /* Adds what `segment` matches, or with NULL all that is not hidden. Closes `folder`, so that one
  * descriptor serves a tree of any depth. */
 static tr_status read_folder(tr_task *task, tr_pool *pool, DIR *folder, const char *path,
-                             const char *segment, bool wants_files, entries *out)
+                             const char *segment, detail wanted, entries *out)
 {
     tr_status status = TR_OK;
     while (status == TR_OK) {
@@ -69,11 +72,13 @@ static tr_status read_folder(tr_task *task, tr_pool *pool, DIR *folder, const ch
             status = errno ? tr_fail_to_read(task, path, strerror(errno)) : TR_OK;
             break;
         }
-        if (!is_wanted(item, segment, wants_files))
+        if (!is_wanted(item, segment, wanted))
             continue;
         const char *item_path = tr_path_join(pool, path, item->d_name, strlen(item->d_name));
         if (item->d_type == DT_DIR)
             TR_APPEND(pool, out, (entry){item_path, 0, S_IFDIR});
+        else if (item->d_type == DT_REG && wanted == WITH_FILES)
+            TR_APPEND(pool, out, (entry){item_path, 0, S_IFREG});
         else
             status = add_entry(task, pool, dirfd(folder), item->d_name, item_path, out);
     }
@@ -103,7 +108,7 @@ static tr_status add_folder(tr_task *task, tr_pool *pool, const char *path, cons
     if (!folder)
         return tr_fail_to_read(task, path, strerror(errno));
     entries content = {0};
-    TR_TRY(read_folder(task, pool, folder, path, NULL, true, &content));
+    TR_TRY(read_folder(task, pool, folder, path, NULL, WITH_SIZES, &content));
     return add_files(task, pool, content, &self, out);
 }
 
@@ -157,7 +162,7 @@ static const char *take_literal_path(tr_pool *pool, const char *folder, const ch
 
 /* Adds what a pattern without braces matches from `folder`. */
 static tr_status add_matches(tr_task *task, tr_pool *pool, const char *folder, const char *pattern,
-                             entries *out)
+                             detail wanted, entries *out)
 {
     const char *path = take_literal_path(pool, folder, &pattern);
     if (!*pattern)
@@ -168,48 +173,95 @@ static tr_status add_matches(tr_task *task, tr_pool *pool, const char *folder, c
         return means_absent(errno) ? TR_OK : tr_fail_to_read(task, path, strerror(errno));
     const char *segment = take_segment(pool, &pattern);
     if (!*pattern)
-        return read_folder(task, pool, opened, path, segment, true, out);
+        return read_folder(task, pool, opened, path, segment, wanted, out);
 
     entries inner = {0};
-    TR_TRY(read_folder(task, pool, opened, path, segment, false, &inner));
+    TR_TRY(read_folder(task, pool, opened, path, segment, ONLY_FOLDERS, &inner));
     for (uint32_t i = 0; i < inner.count; i++)
-        TR_TRY(add_matches(task, pool, inner.items[i].path, pattern, out));
+        TR_TRY(add_matches(task, pool, inner.items[i].path, pattern, wanted, out));
     return TR_OK;
 }
 
-static tr_status add_list_entry(tr_task *task, tr_pool *pool, const char *written,
-                                tr_file_entries *out)
+static bool may_be_pattern(const char *written)
+{
+    return strpbrk(written, "*?[{\\") != NULL;
+}
+
+/* What one entry of a list matches, which may be nothing. */
+static tr_status match_list_entry(tr_task *task, tr_pool *pool, const char *written, detail wanted,
+                                  entries *found)
 {
     tr_strings patterns;
     if (!tr_glob_expand_braces(pool, written, &patterns))
         return TR_FAIL(task, "too many paths come of the braces in '%s'", written);
 
-    entries found = {0};
     const char *path;
     for (uint32_t i = 0; i < patterns.count; i++) {
         TR_TRY(tr_path_require_local(task, pool, patterns.items[i], &path));
-        TR_TRY(add_matches(task, pool, ".", path, &found));
+        TR_TRY(add_matches(task, pool, ".", path, wanted, found));
     }
 
     /* A name such as `report[1].txt` is more likely pasted than meant as a pattern. */
-    bool may_be_pattern = strpbrk(written, "*?[{\\") != NULL;
-    if (!found.count && may_be_pattern) {
-        TR_TRY(tr_path_require_local(task, pool, written, &path));
-        if (access(path, F_OK) != 0)
-            return TR_FAIL(task, "no file matches the input '%s'", written);
-        TR_TRY(add_entry(task, pool, AT_FDCWD, path, path, &found));
-    }
-    if (!found.count)
-        return TR_FAIL(task, "the input '%s' does not exist", written);
-    return add_files(task, pool, found, NULL, out);
+    if (found->count || !may_be_pattern(written))
+        return TR_OK;
+    TR_TRY(tr_path_require_local(task, pool, written, &path));
+    return access(path, F_OK) == 0 ? add_entry(task, pool, AT_FDCWD, path, path, found) : TR_OK;
 }
 
 tr_status tr_list_files(tr_task *task, tr_pool *pool, const char *location, tr_file_entries *out)
 {
     *out = (tr_file_entries){0};
     tr_strings list = tr_glob_split_list(pool, location);
-    for (uint32_t i = 0; i < list.count; i++)
-        TR_TRY(add_list_entry(task, pool, list.items[i], out));
+    for (uint32_t i = 0; i < list.count; i++) {
+        const char *written = list.items[i];
+        entries found = {0};
+        TR_TRY(match_list_entry(task, pool, written, WITH_SIZES, &found));
+        if (!found.count && may_be_pattern(written))
+            return TR_FAIL(task, "no file matches the input '%s'", written);
+        if (!found.count)
+            return TR_FAIL(task, "the input '%s' does not exist", written);
+        TR_TRY(add_files(task, pool, found, NULL, out));
+    }
+    return TR_OK;
+}
+
+static bool is_in_same_folder(const char *path, const char *other)
+{
+    const char *last_slash = strrchr(path, '/');
+    size_t length = last_slash ? (size_t)(last_slash + 1 - path) : 0;
+    return strncmp(path, other, length) == 0 && !strchr(other + length, '/');
+}
+
+/* The first in name order. */
+static const char *side_file_of(tr_pool *pool, entries found, const char *name)
+{
+    const char *first = NULL;
+    const char *latest_file = NULL;
+    for (uint32_t i = 0; i < found.count; i++) {
+        const char *folder = found.items[i].path;
+        if (!S_ISDIR(found.items[i].mode)) {
+            if (latest_file && is_in_same_folder(folder, latest_file))
+                continue;
+            latest_file = folder;
+            folder = tr_path_parent(pool, latest_file);
+        }
+        const char *path = tr_path_join(pool, folder, name, strlen(name));
+        if ((!first || strcmp(path, first) < 0) && access(path, F_OK) == 0)
+            first = path;
+    }
+    return first;
+}
+
+tr_status tr_find_side_file(tr_task *task, tr_pool *pool, const char *location, const char *name,
+                            const char **out)
+{
+    *out = NULL;
+    tr_strings list = tr_glob_split_list(pool, location);
+    for (uint32_t i = 0; i < list.count && !*out; i++) {
+        entries found = {0};
+        TR_TRY(match_list_entry(task, pool, list.items[i], WITH_FILES, &found));
+        *out = side_file_of(pool, found, name);
+    }
     return TR_OK;
 }
 

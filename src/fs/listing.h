@@ -16,6 +16,11 @@ typedef TR_LIST(tr_file_entry) tr_file_entries;
  * the list that matches nothing is an error. */
 tr_status tr_list_files(tr_task *task, tr_pool *pool, const char *location, tr_file_entries *out);
 
+/* The first file called `name` in a folder that `location` matches, or beside a file that it
+ * matches; NULL if there is none. */
+tr_status tr_find_side_file(tr_task *task, tr_pool *pool, const char *location, const char *name,
+                            const char **out);
+
 /* `location` with each relative entry starting at `folder`, which may be NULL for no change. */
 const char *tr_location_resolve(tr_pool *pool, const char *folder, const char *location);
 
