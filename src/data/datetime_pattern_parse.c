@@ -92,19 +92,18 @@ static bool scan_steps(const tr_pattern *pattern, tr_cursor cursor, parsed_text 
 static bool set_field(tr_time_field field, int32_t value, int32_t *days)
 {
     tr_date date = tr_date_of_days(*days);
-    int32_t sign = date.year < 0 ? -1 : 1;
     switch (field) {
     case TR_TIME_ERA:
         date.year = (date.year > 0) == value ? date.year : -date.year;
         break;
     case TR_TIME_CENTURY:
-        date.year = sign * value * 100 + date.year % 100;
+        date.year = (date.year < 0 ? -100 : 100) * value + date.year % 100;
         break;
     case TR_TIME_YEAR:
         date.year = value;
         break;
     case TR_TIME_YEAR_OF_ERA:
-        date.year = sign * value;
+        date.year = date.year > 0 ? value : 1 - value;
         break;
     case TR_TIME_MONTH:
         date.month = value;
@@ -285,7 +284,8 @@ TR_KERNEL uint32_t parse_by_layout(tr_pattern_parser *parser, const tr_str *text
         int32_t hour = pairs[at[TR_PART_HOUR]];
         int32_t minute = pairs[at[TR_PART_MINUTE]];
         int32_t second = pairs[at[TR_PART_SECOND]];
-        if (!tr_date_is_valid(date) || !tr_clock_is_valid(hour, minute, second))
+        /* An era has no year 0. */
+        if (date.year == 0 || !tr_date_is_valid(date) || !tr_clock_is_valid(hour, minute, second))
             return row;
         int32_t time = tr_time_of_clock(hour, minute, second) + pairs[at[TR_PART_CENTI]] * 10 +
                        table.singles[at[TR_PART_MILLI]];

@@ -24,7 +24,7 @@ static int32_t field_value(const moment *now, tr_time_field field)
     case TR_TIME_YEAR:
         return now->date.year;
     case TR_TIME_YEAR_OF_ERA:
-        return abs(now->date.year);
+        return now->date.year > 0 ? now->date.year : 1 - now->date.year;
     case TR_TIME_WEEK_YEAR:
         return tr_week_year(now->days);
     case TR_TIME_MONTH:
@@ -163,7 +163,7 @@ typedef struct block {
     uint16_t digits[TR_PART_COUNT][BLOCK_ROWS];
 } block;
 
-/* False if a year does not have four digits. */
+/* False if a year is not from 1 to 9999. */
 TR_KERNEL bool find_digits(block *rows, uint32_t count)
 {
     uint32_t misfits = 0;
@@ -172,7 +172,7 @@ TR_KERNEL bool find_digits(block *rows, uint32_t count)
         uint32_t year = (uint32_t)date.year;
         uint32_t seconds = rows->times[row] / TR_SECOND_MILLIS;
         uint32_t millis = rows->times[row] % TR_SECOND_MILLIS;
-        misfits |= year > 9999;
+        misfits |= year - 1 >= 9999;
         rows->digits[TR_PART_CENTURY][row] = tr_digit_pair(year / 100);
         rows->digits[TR_PART_YEAR][row] = tr_digit_pair(year % 100);
         rows->digits[TR_PART_MONTH][row] = tr_digit_pair((uint32_t)date.month);
