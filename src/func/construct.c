@@ -205,6 +205,55 @@ static tr_status bind_map(tr_task *task, tr_pool *pool, tr_call *call)
     return TR_OK;
 }
 
+static tr_status make_bag_of_row(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                                 uint32_t count, const tr_vec **out)
+{
+    const uint32_t *offsets;
+    const tr_vec *fields;
+    const tr_vec *tuples;
+    TR_TRY(tr_list_open(task, args[0], &offsets, &fields));
+    TR_TRY(make_bag_element(task, tr_type_element(call->result.type), fields, &tuples));
+    return tr_list_make(task, call->result.type, count, offsets, tuples, NULL, out);
+}
+
+static tr_status bind_bag_of_row(tr_task *task, tr_pool *pool, tr_call *call)
+{
+    (void)task;
+    tr_field field = {NULL, tr_type_element(call->arguments[0].type)};
+    call->result.type = tr_type_bag(pool, NULL, tr_type_tuple(pool, &field, 1));
+    return TR_OK;
+}
+
+/* A row whose last key has no value gives null. */
+static tr_status make_map_of_row(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                                 uint32_t count, const tr_vec **out)
+{
+    const uint32_t *offsets;
+    const tr_vec *fields;
+    TR_TRY(tr_list_open(task, args[0], &offsets, &fields));
+    tr_vec *pairs = TR_NEED(tr_vec_new(task, args[0]->type, fields->count / 2));
+    tr_vec *lists = TR_NEED(tr_vec_new(task, call->state, count));
+    pairs->children[0] = fields;
+    pairs->count = 0;
+    lists->children[0] = pairs;
+    for (uint32_t row = 0; row < count; row++) {
+        lists->spans[row] = (tr_span){pairs->count, args[0]->spans[row].count / 2};
+        for (uint32_t i = offsets[row]; i + 1 < offsets[row + 1]; i += 2)
+            pairs->spans[pairs->count++] = (tr_span){i, 2};
+        if (args[0]->spans[row].count % 2)
+            TR_TRY(tr_result_refuse(task, lists, row, NULL));
+    }
+    return make_map_of_lists(task, call->result.type, lists, out);
+}
+
+static tr_status bind_map_of_row(tr_task *task, tr_pool *pool, tr_call *call)
+{
+    (void)task;
+    call->state = tr_type_bag(pool, NULL, call->arguments[0].type);
+    call->result.type = tr_type_map(pool, tr_type_element(call->arguments[0].type));
+    return TR_OK;
+}
+
 const tr_function tr_construct_functions[] = {
     {"TOTUPLE", "An empty tuple.", .result = TR_TUPLE, .bind = bind_empty, .evaluate = make_empty},
     {"TOTUPLE", "A tuple of the arguments.", TR_TAKES(TR_DYNAMIC), .is_variadic = true,
@@ -217,5 +266,9 @@ const tr_function tr_construct_functions[] = {
      .bind = bind_map_of_bag, .evaluate = make_map_of_bag},
     {"TOMAP", "A map from keys and values in turn.", TR_TAKES(TR_DYNAMIC, TR_DYNAMIC),
      .is_variadic = true, .result = TR_MAP, .bind = bind_map, .evaluate = make_map},
+    {"TOBAG" TR_OF_ROW, "A bag with a tuple for each argument.", TR_TAKES(TR_ROW), .result = TR_BAG,
+     .bind = bind_bag_of_row, .evaluate = make_bag_of_row},
+    {"TOMAP" TR_OF_ROW, "A map from keys and values in turn.", TR_TAKES(TR_ROW), .result = TR_MAP,
+     .bind = bind_map_of_row, .evaluate = make_map_of_row},
     {0},
 };

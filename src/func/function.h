@@ -10,6 +10,13 @@ typedef struct tr_call tr_call;
 
 enum { TR_MAX_PARAMETERS = 4 };
 
+/* The start of the names of piggybank's functions. */
+#define TR_EVALUATION "org.apache.pig.piggybank.evaluation."
+
+/* After a name, marks the entry that serves when the number of arguments varies from row to row, as
+ * with `*` where there is no schema. It gets them all as one row. */
+#define TR_OF_ROW "(*)"
+
 /* A function that folds the first field of a bag's tuples into one value. The planner can feed
  * it the rows of a GROUP directly, so that no bag is built.
  *
@@ -65,10 +72,14 @@ struct tr_call {
     uint32_t argument_count;
 
     tr_field result;
-    bool hides_schema; /* Pig declares only "a tuple", so the script sees untyped fields */
+    bool hides_schema; /* Pig declares only "a tuple" or "a bag", so the script sees untyped fields
+                        */
     const void *state;
 };
 
 /* Matches a call to the best entry of that name, which may be qualified with Pig's package, and
  * binds it. The caller fills in all of `call` but `function`, `result` and `state`. */
 tr_status tr_function_resolve(tr_task *task, tr_pool *pool, const char *name, tr_call *call);
+
+/* The parameters in brackets, such as `(chararray, int)`. */
+const char *tr_function_signature(tr_pool *pool, const tr_function *function);

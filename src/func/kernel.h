@@ -28,3 +28,14 @@ void tr_warn_of_nulls(tr_task *task, const tr_vec *argument);
 
 /* An argument's text if it is a literal chararray, else NULL. */
 const tr_str *tr_call_literal(const tr_call *call, uint32_t index);
+
+/* Reads a constructor argument, which must be an integer from `least` to `greatest`. */
+tr_status tr_call_integer_option(tr_task *task, const tr_call *call, uint32_t index, int64_t least,
+                                 int64_t greatest, int64_t *out);
+
+/* `values`, with the same row of `fallback` in the place of each null. */
+tr_status tr_fill_nulls(tr_task *task, const tr_vec *values, const tr_vec *fallback,
+                        const tr_vec **out);
+
+/* A chararray of what Java's toString gives for each value. */
+tr_status tr_text_of(tr_task *task, const tr_vec *values, const tr_vec **out);

@@ -1,6 +1,7 @@
-/* The MATCHES operator, REGEX_EXTRACT and REGEX_EXTRACT_ALL. */
+/* The MATCHES operator, and the functions that give the groups of a match. */
 #include <strings.h>
 
+#include "data/cast.h"
 #include "func/kernel.h"
 #include "func/regex_call.h"
 #include "func/row_builder.h"
@@ -18,9 +19,10 @@ static tr_status match_row(tr_task *task, tr_matcher *matcher, uint32_t row, voi
 static tr_status matches(tr_task *task, const tr_call *call, const tr_vec *const *args,
                          uint32_t count, const tr_vec **out)
 {
-    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    tr_vec *result = TR_NEED(tr_vec_new(task, tr_type_of(TR_BOOLEAN), count));
     TR_TRY(tr_regex_call_run(task, call, args, count, match_row, result));
-    return tr_result_finish(task, call, args, result, out);
+    TR_TRY(tr_result_finish(task, call, args, result, out));
+    return tr_cast(task, result, call->result.type, out);
 }
 
 static tr_status bind_matches(tr_task *task, tr_pool *pool, tr_call *call)
@@ -126,6 +128,14 @@ static tr_status extract_tuples(tr_task *task, const tr_call *call, const tr_vec
     return TR_OK;
 }
 
+static tr_status add_group(tr_task *task, const extraction *e, tr_group group, uint32_t row)
+{
+    if (group.start == TR_NOT_FOUND)
+        return tr_row_builder_add(task, e->rows, row, NULL);
+    tr_str field = tr_str_slice(&e->args[0]->strs[row], group.start, group.end);
+    return tr_row_builder_add(task, e->rows, row, &field);
+}
+
 static tr_status extract_to_row(tr_task *task, tr_matcher *matcher, uint32_t row, void *context)
 {
     const extraction *e = context;
@@ -133,16 +143,23 @@ static tr_status extract_to_row(tr_task *task, tr_matcher *matcher, uint32_t row
     TR_TRY(tr_matcher_next(task, matcher, &found));
     if (!found)
         return tr_vec_set_null(task, e->result, row);
-    for (uint32_t number = 1; number <= group_count(tr_matcher_regex(matcher)); number++) {
-        tr_group group = tr_matcher_group(matcher, number);
-        if (group.start == TR_NOT_FOUND) {
-            TR_TRY(tr_row_builder_add(task, e->rows, row, NULL));
-        } else {
-            tr_str field = tr_str_slice(&e->args[0]->strs[row], group.start, group.end);
-            TR_TRY(tr_row_builder_add(task, e->rows, row, &field));
-        }
-    }
+    for (uint32_t number = 1; number <= group_count(tr_matcher_regex(matcher)); number++)
+        TR_TRY(add_group(task, e, tr_matcher_group(matcher, number), row));
     return TR_OK;
+}
+
+/* Pig dies on a pattern without a group; here the whole match stands in. */
+static tr_status search_row(tr_task *task, tr_matcher *matcher, uint32_t row, void *context)
+{
+    const extraction *e = context;
+    uint32_t number = group_count(tr_matcher_regex(matcher)) > 0;
+    for (;;) {
+        bool found;
+        TR_TRY(tr_matcher_next(task, matcher, &found));
+        if (!found)
+            return e->result->spans[row].count ? TR_OK : tr_vec_set_null(task, e->result, row);
+        TR_TRY(add_group(task, e, tr_matcher_group(matcher, number), row));
+    }
 }
 
 static tr_status extract_all(tr_task *task, const tr_call *call, const tr_vec *const *args,
@@ -154,8 +171,11 @@ static tr_status extract_all(tr_task *task, const tr_call *call, const tr_vec *c
     tr_row_builder builder;
     TR_TRY(tr_row_builder_init(task, args[0], &builder));
     extraction e = {args, builder.rows, .rows = &builder};
-    TR_TRY(tr_regex_call_run(task, call, args, count, extract_to_row, &e));
+    bool is_search = call->result.type->kind == TR_BAG;
+    TR_TRY(tr_regex_call_run(task, call, args, count, is_search ? search_row : extract_to_row, &e));
     tr_row_builder_finish(&builder);
+    if (is_search)
+        TR_TRY(tr_rows_to_bags(task, call->result.type, builder.rows));
     return tr_result_finish(task, call, args, builder.rows, out);
 }
 
@@ -176,6 +196,12 @@ static tr_status bind_extract_all(tr_task *task, tr_pool *pool, tr_call *call)
     return TR_OK;
 }
 
+static tr_status bind_search(tr_task *task, tr_pool *pool, tr_call *call)
+{
+    call->result.type = tr_type_chararray_bag(pool, "match");
+    return tr_regex_call_bind(task, pool, (tr_regex_call){0}, tr_call_literal(call, 1), call);
+}
+
 const tr_function tr_match_functions[] = {
     {"MATCHES", "Whether a pattern matches the whole text.", TR_TAKES(TR_CHARARRAY, TR_CHARARRAY),
      .result = TR_BOOLEAN, .bind = bind_matches, .evaluate = matches},
@@ -186,5 +212,11 @@ const tr_function tr_match_functions[] = {
      "A tuple of the groups of a pattern; null unless it matches the whole text.",
      TR_TAKES(TR_CHARARRAY, TR_CHARARRAY), .result = TR_ROW, .bind = bind_extract_all,
      .evaluate = extract_all},
+    {"REGEX_SEARCH", "A bag of the first group of each match; null if there is none.",
+     TR_TAKES(TR_CHARARRAY, TR_CHARARRAY), .result = TR_BAG, .bind = bind_search,
+     .evaluate = extract_all},
+    {TR_EVALUATION "string.RegexMatch", "1 if a pattern matches the whole text, else 0.",
+     TR_TAKES(TR_CHARARRAY, TR_CHARARRAY), .result = TR_INT, .bind = bind_matches,
+     .evaluate = matches},
     {0},
 };

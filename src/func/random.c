@@ -3,7 +3,6 @@
  * Where Pig has a sequence for each task, there is one here for each call and morsel. A morsel
  * therefore gets the same values whichever thread takes it. */
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/random.h>
 
 #include "base/hash.h"
@@ -79,12 +78,7 @@ static tr_status bind_random(tr_task *task, tr_pool *pool, tr_call *call)
 {
     int64_t seed;
     if (call->options.count > 0) {
-        const char *text = call->options.items[0];
-        char *end;
-        errno = 0;
-        seed = strtoll(text, &end, 10);
-        if (errno || end == text || *end)
-            return TR_FAIL_AT(task, call->position, "the seed of RANDOM, '%s', is no long", text);
+        TR_TRY(tr_call_integer_option(task, call, 0, INT64_MIN, INT64_MAX, &seed));
     } else if (getrandom(&seed, sizeof seed, 0) != sizeof seed) {
         return TR_FAIL_AT(task, call->position, "cannot seed RANDOM: %s", strerror(errno));
     }

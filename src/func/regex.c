@@ -127,6 +127,12 @@ void tr_regex_accelerate(tr_pool *pool, tr_regex *regex)
     make_native(&regex->for_any_text);
 }
 
+const tr_str *tr_regex_plain_text(const tr_regex *regex)
+{
+    bool is_plain = regex->is_literal && !regex->is_whole && regex->literal.text.length > 0;
+    return is_plain ? &regex->literal.text : NULL;
+}
+
 tr_strings tr_regex_group_names(const tr_regex *regex)
 {
     return regex->group_names;

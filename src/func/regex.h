@@ -20,6 +20,9 @@ void tr_regex_accelerate(tr_pool *pool, tr_regex *regex);
 /* One entry for each group from 1 on: its name, or NULL. */
 tr_strings tr_regex_group_names(const tr_regex *regex);
 
+/* The text that the pattern stands for, if it is plain text and not empty; else NULL. */
+const tr_str *tr_regex_plain_text(const tr_regex *regex);
+
 /* `is_ascii` promises that every text will be. Returns NULL if memory is refused. */
 tr_matcher *tr_matcher_open(const tr_regex *regex, bool is_ascii);
 

@@ -16,6 +16,13 @@ typedef struct tr_regex_call {
 tr_status tr_regex_call_bind(tr_task *task, tr_pool *pool, tr_regex_call settings,
                              const tr_str *pattern, tr_call *call);
 
+/* What the call's pattern stands for, if it is a literal of plain text; else NULL. */
+TR_INLINE const tr_str *tr_regex_call_plain_text(const tr_call *call)
+{
+    const tr_regex_call *state = call->state;
+    return state->literal ? tr_regex_plain_text(state->literal) : NULL;
+}
+
 /* Does one row. The matcher has been started on the row's text; it is NULL if the row's pattern is
  * malformed and forgiven. */
 typedef tr_status tr_regex_visit(tr_task *task, tr_matcher *matcher, uint32_t row, void *context);

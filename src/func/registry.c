@@ -1,103 +1,94 @@
 #include "func/registry.h"
 
-/* Each family is an array in the file of that name, and ends with an entry that has no name. */
+#include <strings.h>
+
+/* Each family is an array in the file of that name. */
 // clang-format off
 #define FAMILIES(family) \
-    family(bag_fields)   \
-    family(case)         \
-    family(construct)    \
-    family(count)        \
-    family(extreme)      \
-    family(match)        \
-    family(math)         \
-    family(random)       \
-    family(replace)      \
-    family(size)         \
-    family(split)        \
-    family(string)       \
-    family(sum)          \
-    family(tokenize)     \
-    family(big_number) \
-    family(datetime_text) \
-    family(datetime_fields) \
-    family(datetime_arithmetic) \
-    family(datetime_iso) \
-    family(xpath)
+    family(count, TR_TOPIC_AGGREGATES) \
+    family(sum, TR_TOPIC_AGGREGATES) \
+    family(extreme, TR_TOPIC_AGGREGATES) \
+    family(covariance, TR_TOPIC_AGGREGATES) \
+    family(construct, TR_TOPIC_COLLECTIONS) \
+    family(size, TR_TOPIC_COLLECTIONS) \
+    family(fields, TR_TOPIC_COLLECTIONS) \
+    family(bag_fields, TR_TOPIC_COLLECTIONS) \
+    family(bag_sets, TR_TOPIC_COLLECTIONS) \
+    family(top, TR_TOPIC_COLLECTIONS) \
+    family(map_views, TR_TOPIC_COLLECTIONS) \
+    family(dimensions, TR_TOPIC_COLLECTIONS) \
+    family(stitch, TR_TOPIC_COLLECTIONS) \
+    family(over, TR_TOPIC_COLLECTIONS) \
+    family(string, TR_TOPIC_TEXT) \
+    family(case, TR_TOPIC_TEXT) \
+    family(tokenize, TR_TOPIC_TEXT) \
+    family(sprintf, TR_TOPIC_TEXT) \
+    family(classify, TR_TOPIC_TEXT) \
+    family(xpath, TR_TOPIC_TEXT) \
+    family(match, TR_TOPIC_PATTERNS) \
+    family(replace, TR_TOPIC_PATTERNS) \
+    family(split, TR_TOPIC_PATTERNS) \
+    family(math, TR_TOPIC_NUMBERS) \
+    family(round_to, TR_TOPIC_NUMBERS) \
+    family(math_extra, TR_TOPIC_NUMBERS) \
+    family(big_number, TR_TOPIC_NUMBERS) \
+    family(datetime_text, TR_TOPIC_DATES) \
+    family(datetime_fields, TR_TOPIC_DATES) \
+    family(datetime_arithmetic, TR_TOPIC_DATES) \
+    family(datetime_iso, TR_TOPIC_DATES) \
+    family(random, TR_TOPIC_OTHERS) \
+    family(bloom, TR_TOPIC_OTHERS) \
+    family(decode, TR_TOPIC_OTHERS)
 // clang-format on
 
-#define DECLARE_FAMILY(name) extern const tr_function tr_##name##_functions[];
-#define LIST_FAMILY(name) tr_##name##_functions,
+#define DECLARE_FAMILY(name, topic) extern const tr_function tr_##name##_functions[];
+#define LIST_FAMILY(name, topic) {tr_##name##_functions, topic},
 
 FAMILIES(DECLARE_FAMILY)
-static const tr_function *const families[] = {FAMILIES(LIST_FAMILY)};
+const tr_family tr_families[] = {FAMILIES(LIST_FAMILY){0}};
 
-/* Pig has a class for each signature, and scripts may call those by name. */
-typedef struct typed_name {
-    const char *name;
-    const char *general_name;
-    tr_kind first_parameter;
-} typed_name;
-
-static const typed_name typed_names[] = {
-    {"IntSum", "SUM", TR_INT},
-    {"LongSum", "SUM", TR_LONG},
-    {"FloatSum", "SUM", TR_FLOAT},
-    {"DoubleSum", "SUM", TR_DOUBLE},
-    {"IntAvg", "AVG", TR_INT},
-    {"LongAvg", "AVG", TR_LONG},
-    {"FloatAvg", "AVG", TR_FLOAT},
-    {"DoubleAvg", "AVG", TR_DOUBLE},
-    {"IntMin", "MIN", TR_INT},
-    {"LongMin", "MIN", TR_LONG},
-    {"FloatMin", "MIN", TR_FLOAT},
-    {"DoubleMin", "MIN", TR_DOUBLE},
-    {"IntMax", "MAX", TR_INT},
-    {"LongMax", "MAX", TR_LONG},
-    {"FloatMax", "MAX", TR_FLOAT},
-    {"DoubleMax", "MAX", TR_DOUBLE},
-    {"StringMin", "MIN", TR_CHARARRAY},
-    {"StringMax", "MAX", TR_CHARARRAY},
-    {"IntAbs", "ABS", TR_INT},
-    {"LongAbs", "ABS", TR_LONG},
-    {"FloatAbs", "ABS", TR_FLOAT},
-    {"DoubleAbs", "ABS", TR_DOUBLE},
-    {"FloatRound", "ROUND", TR_FLOAT},
-    {"DoubleRound", "ROUND", TR_DOUBLE},
-    {"BagSize", "SIZE", TR_BAG},
-    {"MapSize", "SIZE", TR_MAP},
-    {"TupleSize", "SIZE", TR_TUPLE},
-    {"StringSize", "SIZE", TR_CHARARRAY},
-    {"StringConcat", "CONCAT", TR_CHARARRAY},
-};
-
-static const typed_name *find_typed_name(const char *name)
-{
-    for (size_t i = 0; i < TR_LENGTH(typed_names); i++) {
-        if (strcmp(typed_names[i].name, name) == 0)
-            return &typed_names[i];
-    }
-    return NULL;
-}
-
-static bool has_typed_name(const tr_function *entry, const typed_name *typed)
-{
-    return strcmp(entry->name, typed->general_name) == 0 &&
-           entry->parameters[0] == typed->first_parameter;
-}
-
-tr_overloads tr_registry_find(tr_pool *pool, const char *name)
+const char *tr_registry_short_name(const char *name)
 {
     static const char package[] = "org.apache.pig.builtin.";
-    if (strncmp(name, package, strlen(package)) == 0)
-        name += strlen(package);
-    const typed_name *typed = find_typed_name(name);
+    return strncmp(name, package, strlen(package)) == 0 ? name + strlen(package) : name;
+}
 
+static tr_overloads find_entries(tr_pool *pool, const char *name, tr_kind first_parameter)
+{
     tr_overloads found = {0};
-    for (size_t i = 0; i < TR_LENGTH(families); i++) {
-        for (const tr_function *entry = families[i]; entry->name; entry++) {
-            if (typed ? has_typed_name(entry, typed) : strcmp(entry->name, name) == 0)
+    for (const tr_family *family = tr_families; family->entries; family++) {
+        for (const tr_function *entry = family->entries; entry->name; entry++) {
+            if (strcmp(entry->name, name) == 0 &&
+                (first_parameter == TR_EVERY_KIND || entry->parameters[0] == first_parameter))
                 TR_APPEND(pool, &found, entry);
         }
     }
     return found;
+}
+
+tr_overloads tr_registry_find(tr_pool *pool, const char *name)
+{
+    name = tr_registry_short_name(name);
+    tr_overloads found = find_entries(pool, name, TR_EVERY_KIND);
+    for (const tr_function_alias *alias = tr_function_aliases; alias->name && found.count == 0;
+         alias++) {
+        if (strcmp(alias->name, name) == 0)
+            found = find_entries(pool, alias->target, alias->first_parameter);
+    }
+    return found;
+}
+
+const char *tr_registry_suggest(const char *name)
+{
+    const char *in_package = NULL;
+    for (const tr_family *family = tr_families; family->entries; family++) {
+        for (const tr_function *entry = family->entries; entry->name; entry++) {
+            const char *dot = strrchr(entry->name, '.');
+            if (strcasecmp(entry->name, name) == 0)
+                return entry->name;
+            if (dot && strcasecmp(dot + 1, name) == 0)
+                in_package = entry->name;
+        }
+    }
+    return in_package;
 }

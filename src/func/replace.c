@@ -1,7 +1,9 @@
 /* REPLACE, which is Java's Matcher.replaceAll: `$1` and `${name}` in the replacement stand for
  * groups, and a backslash quotes the next character. */
+#include "data/cast.h"
 #include "func/builder.h"
 #include "func/kernel.h"
+#include "func/lanes.h"
 #include "func/regex_call.h"
 #include "func/regex_translate.h"
 #include "func/text.h"
@@ -101,6 +103,52 @@ static tr_status replace_in_row(tr_task *task, tr_matcher *matcher, uint32_t row
     return TR_OK;
 }
 
+static bool is_plain_replacement(const tr_str *replacement)
+{
+    return replacement && !memchr(tr_str_bytes(replacement), '$', replacement->length) &&
+           !memchr(tr_str_bytes(replacement), '\\', replacement->length);
+}
+
+/* One byte for another is done sixteen at a time. */
+static tr_status swap_bytes(replacing *r, char from, char to)
+{
+    for (uint32_t row = 0; row < r->result->count; row++) {
+        const tr_str *text = &r->args[0]->strs[row];
+        const char *bytes = tr_str_bytes(text);
+        TR_TRY(tr_builder_reserve(&r->builder, text->length));
+        size_t at = 0;
+        do {
+            tr_lanes lanes = tr_lanes_load(bytes + at);
+            lanes ^= tr_lanes_equal(lanes, from) & (signed char)(from ^ to);
+            memcpy(r->builder.bytes + at, &lanes, sizeof lanes);
+            at += TR_LANE_COUNT;
+        } while (at < text->length);
+        r->builder.length = text->length;
+        r->result->strs[row] = tr_builder_take(&r->builder);
+    }
+    return TR_OK;
+}
+
+/* Plain text for plain text needs no matcher. */
+static tr_status replace_plainly(replacing *r, const tr_str *wanted, const tr_str *replacement)
+{
+    if (wanted->length == 1 && replacement->length == 1)
+        return swap_bytes(r, wanted->inlined[0], replacement->inlined[0]);
+    for (uint32_t row = 0; row < r->result->count; row++) {
+        const tr_str *text = &r->args[0]->strs[row];
+        size_t done = 0;
+        for (size_t at; (at = tr_str_find(text, wanted, done)) != TR_NOT_FOUND;) {
+            TR_TRY(add_group(&r->builder, text, (tr_group){done, at}));
+            TR_TRY(tr_builder_add_str(&r->builder, replacement));
+            done = at + wanted->length;
+        }
+        if (done > 0)
+            TR_TRY(add_group(&r->builder, text, (tr_group){done, text->length}));
+        r->result->strs[row] = done > 0 ? tr_builder_take(&r->builder) : *text;
+    }
+    return TR_OK;
+}
+
 static tr_status replace(tr_task *task, const tr_call *call, const tr_vec *const *args,
                          uint32_t count, const tr_vec **out)
 {
@@ -108,7 +156,11 @@ static tr_status replace(tr_task *task, const tr_call *call, const tr_vec *const
     /* Java looks at the replacement only after a match, so without one a null does no harm. */
     tr_call strict = *call;
     strict.argument_count = 2;
-    TR_TRY(tr_regex_call_run(task, &strict, args, count, replace_in_row, &r));
+    const tr_str *wanted = tr_regex_call_plain_text(call);
+    if (wanted && is_plain_replacement(tr_call_literal(call, 2)))
+        TR_TRY(replace_plainly(&r, wanted, tr_call_literal(call, 2)));
+    else
+        TR_TRY(tr_regex_call_run(task, &strict, args, count, replace_in_row, &r));
     TR_TRY(tr_result_finish(task, &strict, args, r.result, out));
     r.result->is_ascii &= args[2]->is_ascii;
     return TR_OK;
@@ -120,9 +172,67 @@ static tr_status bind_replace(tr_task *task, tr_pool *pool, tr_call *call)
     return tr_regex_call_bind(task, pool, settings, tr_call_literal(call, 1), call);
 }
 
+static bool is_blank(const tr_str *text)
+{
+    const unsigned char *bytes = (const unsigned char *)tr_str_bytes(text);
+    size_t at = 0;
+    while (at < text->length && bytes[at] <= ' ')
+        at++;
+    return at == text->length;
+}
+
+/* Applies entry `turn` of their maps to some rows of `texts`. */
+static tr_status apply_entry(tr_task *task, const tr_call *call, const tr_vec *maps, tr_sel rows,
+                             uint32_t turn, tr_vec *texts)
+{
+    uint32_t *places = TR_SCRATCH(task, uint32_t, rows.count);
+    for (uint32_t i = 0; i < rows.count; i++)
+        places[i] = maps->spans[rows.rows[i]].start + turn;
+    const tr_vec *entries;
+    TR_TRY(tr_vec_take(task, maps->children[0], (tr_sel){places, rows.count}, &entries));
+    const tr_vec *args[3] = {[1] = entries->children[0]};
+    TR_TRY(tr_vec_take(task, texts, rows, &args[0]));
+    TR_TRY(tr_cast(task, entries->children[1], texts->type, &args[2]));
+    const tr_vec *changed;
+    TR_TRY(replace(task, call, args, rows.count, &changed));
+    for (uint32_t i = 0; i < rows.count; i++) {
+        texts->strs[rows.rows[i]] = changed->strs[i];
+        if (tr_vec_is_null(changed, i))
+            TR_TRY(tr_vec_set_null(task, texts, rows.rows[i]));
+    }
+    return TR_OK;
+}
+
+/* Piggybank's REPLACE_MULTI leaves a blank text as it is. */
+static tr_status replace_each(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                              uint32_t count, const tr_vec **out)
+{
+    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    memcpy(result->strs, args[0]->strs, count * sizeof(tr_str));
+    TR_TRY(tr_vec_add_nulls(task, result, args[0]->nulls));
+    *out = result;
+    uint32_t *rows = TR_SCRATCH(task, uint32_t, count);
+    tr_sel left = tr_sel_all(count);
+    for (uint32_t turn = 0;; turn++) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < left.count; i++) {
+            uint32_t row = tr_sel_row(left, i);
+            if (turn < args[1]->spans[row].count && (turn > 0 || !is_blank(&result->strs[row])))
+                rows[kept++] = row;
+        }
+        if (kept == 0)
+            return TR_OK;
+        left = (tr_sel){rows, kept};
+        TR_TRY(apply_entry(task, call, args[1], left, turn, result));
+    }
+}
+
 const tr_function tr_replace_functions[] = {
     {"REPLACE", "The text with each match of a pattern replaced.",
      TR_TAKES(TR_CHARARRAY, TR_CHARARRAY, TR_CHARARRAY), .result = TR_CHARARRAY,
      .bind = bind_replace, .evaluate = replace},
+    {TR_EVALUATION "string.REPLACE_MULTI",
+     "The text with the matches of each key replaced by its value.", TR_TAKES(TR_CHARARRAY, TR_MAP),
+     .result = TR_CHARARRAY, .bind = bind_replace, .evaluate = replace_each},
     {0},
 };

@@ -1,4 +1,6 @@
 /* Picks among a name's signatures as Pig's TypeCheckingExpVisitor does: by the cheapest casts. */
+#include <fnmatch.h>
+
 #include "func/registry.h"
 
 /* A widening among plain numbers costs its number of steps, which is less than all of these. */
@@ -83,7 +85,7 @@ static size_t call_cost(const tr_function *function, const tr_call *call)
     return total;
 }
 
-static const char *describe_signature(tr_pool *pool, const tr_function *function)
+const char *tr_function_signature(tr_pool *pool, const tr_function *function)
 {
     tr_text text = {0};
     for (uint32_t i = 0; i < function->parameter_count; i++) {
@@ -106,10 +108,29 @@ static tr_status fail_to_match(tr_task *task, tr_pool *pool, const char *name,
     for (uint32_t i = 0; i < overloads.count; i++) {
         const char *separator = i + 1 == overloads.count ? " or " : ", ";
         tr_text_printf(pool, &accepted, "%s%s", i ? separator : "",
-                       describe_signature(pool, overloads.items[i]));
+                       tr_function_signature(pool, overloads.items[i]));
     }
     return TR_FAIL_AT(task, call->position, "%s was given (%s), but takes %s", name,
                       tr_text_get(&given), tr_text_get(&accepted));
+}
+
+static tr_status fail_to_find(tr_task *task, const char *name, const tr_call *call)
+{
+    const char *short_name = tr_registry_short_name(name);
+    if (fnmatch("HiveUD*F", short_name, 0) == 0)
+        return TR_FAIL_AT(task, call->position, "%s is not supported: it needs Hive", short_name);
+    if (fnmatch("Invoke*", short_name, 0) == 0 || strcmp(short_name, "GenericInvoker") == 0)
+        return TR_FAIL_AT(task, call->position, "%s, which calls Java, is not supported yet",
+                          short_name);
+    if (strchr(short_name, '.'))
+        return TR_FAIL_AT(task, call->position,
+                          "%s is not built in, and running a user's function is not supported yet",
+                          name);
+    const char *similar = tr_registry_suggest(short_name);
+    if (similar)
+        return TR_FAIL_AT(task, call->position, "function %s is unknown; did you mean %s?", name,
+                          similar);
+    return TR_FAIL_AT(task, call->position, "function %s is unknown", name);
 }
 
 static tr_status bind_call(tr_task *task, tr_pool *pool, const tr_function *function, tr_call *call)
@@ -130,8 +151,7 @@ tr_status tr_function_resolve(tr_task *task, tr_pool *pool, const char *name, tr
 {
     tr_overloads overloads = tr_registry_find(pool, name);
     if (overloads.count == 0)
-        return TR_FAIL_AT(task, call->position, "function %s is unknown or not supported yet",
-                          name);
+        return fail_to_find(task, name, call);
 
     const tr_function *best = NULL;
     size_t best_cost = SIZE_MAX;

@@ -1,5 +1,7 @@
 #include "func/row_builder.h"
 
+#include "data/list.h"
+
 tr_status tr_row_builder_init(tr_task *task, const tr_vec *texts, tr_row_builder *builder)
 {
     *builder = (tr_row_builder){
@@ -11,13 +13,13 @@ tr_status tr_row_builder_init(tr_task *task, const tr_vec *texts, tr_row_builder
     return TR_OK;
 }
 
-static tr_status grow(tr_task *task, tr_row_builder *builder)
+tr_status tr_row_builder_grow(tr_task *task, tr_row_builder *builder, size_t more)
 {
     tr_vec *fields = builder->fields;
-    size_t capacity = tr_max(2 * builder->capacity, 4 * (size_t)builder->rows->count);
-    TR_TRY(tr_vec_check_rows(task, (size_t)fields->count + 1));
+    size_t capacity = tr_max(2 * builder->capacity + more, 4 * (size_t)builder->rows->count);
+    TR_TRY(tr_vec_check_rows(task, (size_t)fields->count + more));
     tr_str *strs = TR_SCRATCH(task, tr_str, capacity);
-    uint8_t *nulls = TR_SCRATCH(task, uint8_t, capacity);
+    uint8_t *nulls = TR_SCRATCH_ZEROED(task, uint8_t, capacity);
     if (fields->count) {
         memcpy(strs, fields->strs, fields->count * sizeof *strs);
         memcpy(nulls, fields->nulls, fields->count);
@@ -33,7 +35,7 @@ tr_status tr_row_builder_add(tr_task *task, tr_row_builder *builder, uint32_t ro
 {
     tr_vec *fields = builder->fields;
     if (fields->count == builder->capacity)
-        TR_TRY(grow(task, builder));
+        TR_TRY(tr_row_builder_grow(task, builder, 1));
     tr_span *span = &builder->rows->spans[row];
     span->start = fields->count - span->count;
     span->count++;
@@ -59,4 +61,18 @@ void tr_row_builder_finish(tr_row_builder *builder)
     if (fields->nulls && !memchr(fields->nulls, 1, fields->count))
         fields->nulls = NULL;
     builder->rows->children[0] = fields;
+}
+
+tr_status tr_rows_to_bags(tr_task *task, const tr_type *type, tr_vec *rows)
+{
+    const tr_vec *fields = rows->children[0];
+    rows->type = type;
+    return tr_tuple_make(task, tr_type_element(type), fields->count, &fields, NULL,
+                         &rows->children[0]);
+}
+
+const tr_type *tr_type_chararray_bag(tr_pool *pool, const char *name)
+{
+    tr_field field = {name, tr_type_of(TR_CHARARRAY)};
+    return tr_type_bag(pool, NULL, tr_type_tuple(pool, &field, 1));
 }

@@ -81,6 +81,22 @@ static tr_status bind_is_empty(tr_task *task, tr_pool *pool, tr_call *call)
                       tr_type_describe(pool, type));
 }
 
+static tr_status length(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                        uint32_t count, const tr_vec **out)
+{
+    TR_TRY(size(task, call, args, count, out));
+    return tr_cast(task, *out, call->result.type, out);
+}
+
+static tr_status constant_size(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                               uint32_t count, const tr_vec **out)
+{
+    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    for (uint32_t row = 0; row < count; row++)
+        result->longs[row] = 1;
+    return tr_result_finish(task, call, args, result, out);
+}
+
 const tr_function tr_size_functions[] = {
     {"SIZE", "The number of UTF-16 units.", TR_TAKES(TR_CHARARRAY), .result = TR_LONG,
      .evaluate = size},
@@ -91,5 +107,11 @@ const tr_function tr_size_functions[] = {
      .result = TR_LONG, .evaluate = size},
     {"IsEmpty", "Whether a bag or map holds nothing.", TR_TAKES(TR_DYNAMIC), .result = TR_BOOLEAN,
      .bind = bind_is_empty, .evaluate = is_empty},
+    {"SIZE" TR_OF_ROW, "The number of fields.", TR_TAKES(TR_ROW), .result = TR_LONG,
+     .evaluate = size},
+    {"ConstantSize", "1, or null for a null.", TR_TAKES(TR_DYNAMIC), .result = TR_LONG,
+     .evaluate = constant_size},
+    {TR_EVALUATION "string.LENGTH", "The number of UTF-16 units.", TR_TAKES(TR_CHARARRAY),
+     .result = TR_INT, .evaluate = length},
     {0},
 };

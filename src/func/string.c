@@ -1,38 +1,106 @@
 /* Joining, cutting and searching strings. Positions count UTF-16 units. */
+#include "data/cast.h"
+#include "data/list.h"
+#include "data/number_parse.h"
 #include "func/builder.h"
 #include "func/kernel.h"
 #include "func/text.h"
 
+/* The views are made last: reading bytes that were only just written in pieces stalls. */
 static tr_status concat(tr_task *task, const tr_call *call, const tr_vec *const *args,
                         uint32_t count, const tr_vec **out)
 {
+    size_t *ends = TR_SCRATCH_ZEROED(task, size_t, count);
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        for (uint32_t row = 0; row < count; row++)
+            ends[row] += args[i]->strs[row].length;
+    }
+    size_t longest = 0;
+    size_t total = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        longest = tr_max(longest, ends[row]);
+        ends[row] = total += ends[row];
+    }
+    TR_TRY(tr_vec_check_string(task, longest));
+
+    char *bytes = TR_SCRATCH(task, char, total + sizeof(tr_str));
+    char *at = bytes;
+    for (uint32_t row = 0, width = call->argument_count; row < count; row++) {
+        for (uint32_t i = 0; i < width; i++) {
+            const tr_str *part = &args[i]->strs[row];
+            size_t length = part->length;
+            tr_copy_padded(tr_str_bytes(part), length, at);
+            at += length;
+        }
+    }
+    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    for (size_t row = 0, start = 0; row < count; start = ends[row++])
+        result->strs[row] = tr_str_view(bytes + start, (uint32_t)(ends[row] - start));
+    return tr_result_finish(task, call, args, result, out);
+}
+
+static tr_status concat_rows(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                             uint32_t count, const tr_vec **out)
+{
+    const uint32_t *offsets;
+    const tr_vec *parts;
+    TR_TRY(tr_list_open(task, args[0], &offsets, &parts));
+    TR_TRY(tr_cast(task, parts, call->result.type, &parts));
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
     tr_builder builder = {.task = task};
     for (uint32_t row = 0; row < count; row++) {
-        for (uint32_t i = 0; i < call->argument_count; i++)
-            TR_TRY(tr_builder_add_str(&builder, &args[i]->strs[row]));
+        for (uint32_t i = offsets[row]; i < offsets[row + 1]; i++)
+            TR_TRY(tr_builder_add_str(&builder, &parts->strs[i]));
         result->strs[row] = tr_builder_take(&builder);
+        if (parts->nulls && memchr(parts->nulls + offsets[row], 1, args[0]->spans[row].count))
+            TR_TRY(tr_vec_set_null(task, result, row));
     }
     return tr_result_finish(task, call, args, result, out);
 }
 
-/* Java's String.trim removes control characters too, but no space beyond ASCII. */
-static tr_status trim(tr_task *task, const tr_call *call, const tr_vec *const *args, uint32_t count,
-                      const tr_vec **out)
+typedef enum ends { LEFT = 1, RIGHT = 2, BOTH = LEFT | RIGHT } ends;
+
+/* Java's String.trim removes control characters too, but no space beyond ASCII. Pig's LTRIM and
+ * RTRIM remove only spaces. */
+TR_INLINE bool is_trimmed(ends which, char byte)
+{
+    return which == BOTH ? (unsigned char)byte <= ' ' : byte == ' ';
+}
+
+TR_INLINE tr_status trim_ends(ends which, tr_task *task, const tr_call *call,
+                              const tr_vec *const *args, uint32_t count, const tr_vec **out)
 {
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
     for (uint32_t row = 0; row < count; row++) {
         const tr_str *str = &args[0]->strs[row];
-        const unsigned char *bytes = (const unsigned char *)tr_str_bytes(str);
+        const char *bytes = tr_str_bytes(str);
         size_t start = 0;
         size_t end = str->length;
-        while (start < end && bytes[start] <= ' ')
+        while (which & LEFT && start < end && is_trimmed(which, bytes[start]))
             start++;
-        while (start < end && bytes[end - 1] <= ' ')
+        while (which & RIGHT && start < end && is_trimmed(which, bytes[end - 1]))
             end--;
         result->strs[row] = tr_str_slice(str, start, end);
     }
     return tr_result_finish(task, call, args, result, out);
+}
+
+static tr_status trim(tr_task *task, const tr_call *call, const tr_vec *const *args, uint32_t count,
+                      const tr_vec **out)
+{
+    return trim_ends(BOTH, task, call, args, count, out);
+}
+
+static tr_status trim_left(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                           uint32_t count, const tr_vec **out)
+{
+    return trim_ends(LEFT, task, call, args, count, out);
+}
+
+static tr_status trim_right(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                            uint32_t count, const tr_vec **out)
+{
+    return trim_ends(RIGHT, task, call, args, count, out);
 }
 
 TR_INLINE tr_utf8_place locate(const tr_vec *texts, uint32_t row, size_t units)
@@ -126,6 +194,97 @@ static tr_status index_of(tr_task *task, const tr_call *call, const tr_vec *cons
     return tr_result_finish(task, call, args, result, out);
 }
 
+static tr_status last_index_of(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                               uint32_t count, const tr_vec **out)
+{
+    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    for (uint32_t row = 0; row < count; row++) {
+        const tr_str *str = &args[0]->strs[row];
+        size_t offset = tr_str_find_last(str, &args[1]->strs[row]);
+        if (offset != TR_NOT_FOUND && !args[0]->is_ascii)
+            offset = tr_utf8_count_units(tr_str_bytes(str), offset);
+        result->ints[row] = offset == TR_NOT_FOUND ? -1 : (int32_t)offset;
+    }
+    return tr_result_finish(task, call, args, result, out);
+}
+
+/* Piggybank's Stuff dies unless the start lies within the text. A null insertion is an empty one.
+ */
+static tr_status stuff_row(tr_builder *builder, const tr_vec *const *args, uint32_t row,
+                           tr_vec *result)
+{
+    const tr_str *str = &args[0]->strs[row];
+    int32_t from = tr_double_to_int(args[1]->doubles[row]);
+    int32_t length = tr_double_to_int(args[2]->doubles[row]);
+    tr_utf8_place start = locate(args[0], row, (size_t)from);
+    if (from < 0 || length < 0 || start.offset - start.splits_pair >= str->length)
+        return tr_result_refuse(builder->task, result, row, str);
+    tr_utf8_place end = locate(args[0], row, (size_t)from + (size_t)length);
+    end.offset = tr_min(end.offset, str->length);
+    TR_TRY(tr_builder_add(builder, tr_str_bytes(str), start.offset - (start.splits_pair ? 4 : 0)));
+    TR_TRY(tr_builder_add_literal(builder, start.splits_pair ? "?" : ""));
+    TR_TRY(tr_builder_add_str(builder, &args[3]->strs[row]));
+    TR_TRY(tr_builder_add_literal(builder, end.splits_pair ? "?" : ""));
+    TR_TRY(tr_builder_add(builder, tr_str_bytes(str) + end.offset, str->length - end.offset));
+    result->strs[row] = tr_builder_take(builder);
+    return TR_OK;
+}
+
+static tr_status stuff(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                       uint32_t count, const tr_vec **out)
+{
+    tr_call strict = *call;
+    strict.argument_count = 3;
+    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    tr_builder builder = {.task = task};
+    for (uint32_t row = 0; row < count; row++) {
+        if (!tr_any_argument_is_null(&strict, args, row))
+            TR_TRY(stuff_row(&builder, args, row, result));
+    }
+    TR_TRY(tr_result_finish(task, &strict, args, result, out));
+    result->is_ascii &= args[3]->is_ascii;
+    return TR_OK;
+}
+
+static tr_status reverse(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                         uint32_t count, const tr_vec **out)
+{
+    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    tr_builder builder = {.task = task};
+    for (uint32_t row = 0; row < count; row++) {
+        const tr_str *str = &args[0]->strs[row];
+        const char *bytes = tr_str_bytes(str);
+        TR_TRY(tr_builder_reserve(&builder, str->length));
+        for (size_t at = 0, step; at < str->length; at += step) {
+            step = tr_utf8_char_bytes(bytes[at]);
+            for (size_t i = 0; i < step; i++)
+                builder.bytes[str->length - at - step + i] = bytes[at + i];
+        }
+        builder.length = str->length;
+        result->strs[row] = tr_builder_take(&builder);
+    }
+    return tr_result_finish(task, call, args, result, out);
+}
+
+/* FNV-1 with piggybank's own start, over signed bytes. */
+static tr_status hash_fnv(tr_task *task, const tr_call *call, const tr_vec *const *args,
+                          uint32_t count, const tr_vec **out)
+{
+    enum { START = 33554467, PRIME = 0x01000193 };
+    tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    for (uint32_t row = 0; row < count; row++) {
+        const tr_str *str = &args[0]->strs[row];
+        const int8_t *bytes = (const int8_t *)tr_str_bytes(str);
+        uint32_t hash = START;
+        for (size_t at = 0; at < str->length; at++)
+            hash = hash * PRIME ^ (uint32_t)bytes[at];
+        uint32_t magnitude = (int32_t)hash < 0 ? -hash : hash;
+        int32_t modulus = call->argument_count > 1 ? args[1]->ints[row] : 0;
+        result->longs[row] = modulus > 0 ? magnitude % (uint32_t)modulus : magnitude;
+    }
+    return tr_result_finish(task, call, args, result, out);
+}
+
 static const char concat_help[] = "The arguments joined end to end; null if any is null.";
 
 const tr_function tr_string_functions[] = {
@@ -145,5 +304,23 @@ const tr_function tr_string_functions[] = {
      TR_TAKES(TR_CHARARRAY, TR_CHARARRAY), .result = TR_INT, .evaluate = index_of},
     {"INDEXOF", "Where the second text next occurs in the first from a position on, or -1.",
      TR_TAKES(TR_CHARARRAY, TR_CHARARRAY, TR_INT), .result = TR_INT, .evaluate = index_of},
+    {"CONCAT" TR_OF_ROW, concat_help, TR_TAKES(TR_ROW), .result = TR_BYTEARRAY,
+     .evaluate = concat_rows},
+    {"LTRIM", "The text without spaces at its start.", TR_TAKES(TR_CHARARRAY),
+     .result = TR_CHARARRAY, .evaluate = trim_left},
+    {"RTRIM", "The text without spaces at its end.", TR_TAKES(TR_CHARARRAY), .result = TR_CHARARRAY,
+     .evaluate = trim_right},
+    {"LAST_INDEX_OF", "Where the second text last occurs in the first, or -1.",
+     TR_TAKES(TR_CHARARRAY, TR_CHARARRAY), .result = TR_INT, .evaluate = last_index_of},
+    {TR_EVALUATION "string.Stuff",
+     "Of (text, start, length, insertion): the text with that range replaced.",
+     TR_TAKES(TR_CHARARRAY, TR_DOUBLE, TR_DOUBLE, TR_CHARARRAY), .result = TR_CHARARRAY,
+     .evaluate = stuff},
+    {TR_EVALUATION "string.Reverse", "The characters in reverse order.", TR_TAKES(TR_CHARARRAY),
+     .result = TR_CHARARRAY, .evaluate = reverse},
+    {TR_EVALUATION "string.HashFNV", "A 32-bit FNV hash that is not negative.",
+     TR_TAKES(TR_CHARARRAY), .result = TR_LONG, .evaluate = hash_fnv},
+    {TR_EVALUATION "string.HashFNV", "The same, modulo a positive number.",
+     TR_TAKES(TR_CHARARRAY, TR_INT), .result = TR_LONG, .evaluate = hash_fnv},
     {0},
 };

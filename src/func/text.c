@@ -57,3 +57,24 @@ size_t tr_str_find(const tr_str *str, const tr_str *wanted, size_t from)
     }
     return TR_NOT_FOUND;
 }
+
+size_t tr_str_find_last(const tr_str *str, const tr_str *wanted)
+{
+    if (wanted->length > str->length)
+        return TR_NOT_FOUND;
+    if (wanted->length == 0)
+        return str->length;
+    const char *bytes = tr_str_bytes(str);
+    for (size_t end = str->length - wanted->length + 1; end > 0;) {
+        size_t at = end - tr_min(end, TR_LANE_COUNT);
+        tr_lanes fits = tr_lanes_equal(tr_lanes_load(bytes + at), tr_str_bytes(wanted)[0]);
+        for (uint32_t mask = tr_lanes_mask_first(fits, end - at); mask;) {
+            uint32_t lane = 31 - (uint32_t)__builtin_clz(mask);
+            if (tr_str_has_at(str, wanted, at + lane))
+                return at + lane;
+            mask ^= 1U << lane;
+        }
+        end = at;
+    }
+    return TR_NOT_FOUND;
+}

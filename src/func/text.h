@@ -32,6 +32,9 @@ tr_utf8_place tr_utf8_locate(const char *bytes, size_t length, size_t units);
 /* The offset of the first `wanted` at or after `from`, or TR_NOT_FOUND. */
 size_t tr_str_find(const tr_str *str, const tr_str *wanted, size_t from);
 
+/* The offset of the last `wanted`, or TR_NOT_FOUND. */
+size_t tr_str_find_last(const tr_str *str, const tr_str *wanted);
+
 /* Whether `part` stands at `offset`, where it must fit. */
 TR_INLINE bool tr_str_has_at(const tr_str *str, const tr_str *part, size_t offset)
 {

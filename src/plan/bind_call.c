@@ -1,4 +1,5 @@
 /* Calls of functions, and the syntax that stands for one. */
+#include "func/registry.h"
 #include "plan/scope.h"
 
 static tr_status resolve(tr_binder *binder, tr_ast_using function, tr_bounds args, tr_call **out)
@@ -73,6 +74,21 @@ static tr_status resolve_or_read_bag(tr_binder *binder, tr_ast_using function, t
     return resolve(binder, function, args, out);
 }
 
+/* Pig declares a schema for Stitch, but gives shorter tuples where a bag runs out. No type can do
+ * both. The schema stays where Over is stitched on, whose bags are as long as its input's. */
+static bool stitches_ragged_tuples(const tr_call *call, tr_bounds args)
+{
+    if (strcmp(call->function->name, TR_EVALUATION "Stitch") != 0)
+        return false;
+    for (uint32_t i = 0; i < args.count; i++) {
+        const tr_expr *bag = args.items[i].expr;
+        if (bag->kind == TR_EXPR_CALL &&
+            strcmp(bag->call->function->name, TR_EVALUATION "Over") == 0)
+            return false;
+    }
+    return args.count > 1;
+}
+
 static tr_status bind_function(tr_binder *binder, tr_ast_using function, tr_bounds args,
                                tr_bound *out)
 {
@@ -89,6 +105,9 @@ static tr_status bind_function(tr_binder *binder, tr_ast_using function, tr_boun
         return TR_OK;
     }
 
+    if (stitches_ragged_tuples(call, args))
+        call->result.type = tr_type_of(TR_BAG);
+
     tr_expr model = {.kind = TR_EXPR_CALL,
                      .type = call->result.type,
                      .position = function.position,
@@ -103,8 +122,8 @@ static tr_status bind_function(tr_binder *binder, tr_ast_using function, tr_boun
         tr_expr_make(binder->pool, model, tr_bounds_exprs(binder->pool, args).items, args.count));
     out->name = call->result.name;
     out->is_name_optional = true;
-    return call->hides_schema ? tr_bind_cast(binder, function.position, tr_type_of(TR_ROW), out)
-                              : TR_OK;
+    const tr_type *hidden = tr_type_of(out->type->kind == TR_BAG ? TR_BAG : TR_ROW);
+    return call->hides_schema ? tr_bind_cast(binder, function.position, hidden, out) : TR_OK;
 }
 
 static tr_ast_using function_of(const tr_binder *binder, const tr_ast *ast)
@@ -122,6 +141,49 @@ static tr_ast_using function_of(const tr_binder *binder, const tr_ast *ast)
         function.name = ast->kind == TR_AST_BAG ? "TOBAG" : "TOMAP";
     }
     return function;
+}
+
+/* How many arguments every signature takes; 0 if they differ, or are aggregates. */
+static uint32_t fixed_argument_count(tr_overloads overloads)
+{
+    uint32_t count = overloads.items[0]->parameter_count;
+    for (uint32_t i = 0; i < overloads.count; i++) {
+        const tr_function *entry = overloads.items[i];
+        if (entry->is_variadic || entry->aggregate || entry->parameter_count != count)
+            return 0;
+    }
+    return count;
+}
+
+/* Pig passes each field of an open range as an argument of its own. A function that takes a fixed
+ * number reads that many; others need an entry that takes them as one row. */
+static tr_status bind_open_call(tr_binder *binder, tr_ast_using function, tr_overloads overloads,
+                                tr_exprs row_parts, tr_bound *out)
+{
+    tr_pool *pool = binder->pool;
+    const char *row_name = tr_pool_printf(pool, "%s" TR_OF_ROW, overloads.items[0]->name);
+    if (tr_registry_find(pool, row_name).count > 0) {
+        tr_bound row =
+            tr_bound_of(row_parts.count > 1 ? tr_join_rows(pool, row_parts) : row_parts.items[0]);
+        function.name = row_name;
+        return bind_function(binder, function, (tr_bounds){&row, 1}, out);
+    }
+    uint32_t count = fixed_argument_count(overloads);
+    tr_bounds args = {0};
+    for (uint32_t i = 0; count > 0 && i < row_parts.count; i++) {
+        tr_bound part = tr_bound_of(row_parts.items[i]);
+        bool is_open = part.type->kind == TR_ROW;
+        if (is_open && i + 1 < row_parts.count)
+            count = 0;
+        for (uint32_t j = 0; is_open ? args.count < count : j < part.type->field_count; j++)
+            TR_APPEND(pool, &args, tr_bound_field(pool, part, j));
+    }
+    if (count > 0)
+        return bind_function(binder, function, args, out);
+    return TR_FAIL_AT(
+        binder->task, function.position,
+        "passing %s an open range of rows without a schema is not supported; name the fields",
+        function.name);
 }
 
 tr_status tr_bind_call(tr_scope *scope, const tr_ast *ast, tr_bound *out)
@@ -142,14 +204,12 @@ tr_status tr_bind_call(tr_scope *scope, const tr_ast *ast, tr_bound *out)
         has_open_range |= is_open;
     }
 
-    bool is_tuple = strcmp(function.name, "TOTUPLE") == 0;
-    if (has_open_range && !is_tuple) {
-        return TR_FAIL_AT(binder->task, ast->position,
-                          "passing %s an open range of rows without a schema is not supported yet",
-                          function.name);
-    }
-    if (has_open_range) {
+    tr_overloads overloads = tr_registry_find(pool, function.name);
+    bool is_tuple = overloads.count > 0 && strcmp(overloads.items[0]->name, "TOTUPLE") == 0;
+    if (has_open_range && is_tuple) {
         *out = tr_bound_of(tr_join_rows(pool, row_parts));
+    } else if (has_open_range && overloads.count > 0) {
+        TR_TRY(bind_open_call(binder, function, overloads, row_parts, out));
     } else if (is_tuple && args.count > 0) {
         *out = (tr_bound){.expr = tr_expr_tuple(pool, tr_bounds_exprs(pool, args), ast->position),
                           .type = tr_bounds_schema(pool, args)};
