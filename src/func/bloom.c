@@ -1,12 +1,10 @@
 /* BuildBloom and Bloom. A key is the text of one value, or of a tuple of several. */
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "data/list.h"
 #include "data/text_print.h"
-#include "fs/listing.h"
+#include "fs/input.h"
 #include "func/bloom_filter.h"
 #include "func/kernel.h"
 
@@ -120,13 +118,14 @@ static tr_status read_filter(tr_task *task, tr_pool *pool, const tr_call *call, 
         i++;
     if (i == files.count || files.items[i].bytes > TR_MAX_STRING_BYTES)
         return TR_FAIL_AT(task, call->position, "'%s' holds no filter from BuildBloom", location);
-    FILE *file = fopen(files.items[i].path, "rbe");
-    if (!file)
-        return TR_FAIL_AT(task, call->position, "cannot read '%s': %s", location, strerror(errno));
-    char *bytes = TR_POOL_NEW(pool, char, files.items[i].bytes);
-    *out = tr_str_view(bytes, (uint32_t)fread(bytes, 1, files.items[i].bytes, file));
-    (void)fclose(file);
-    return TR_OK;
+    size_t length = files.items[i].bytes;
+    char *bytes = TR_POOL_NEW(pool, char, length);
+    tr_input input;
+    TR_TRY(tr_input_open(task, &files.items[i], &input));
+    tr_status status = tr_input_read(task, &input, 0, length, bytes);
+    tr_input_close(&input);
+    *out = tr_str_view(bytes, (uint32_t)length);
+    return status;
 }
 
 static tr_status bind_look_up(tr_task *task, tr_pool *pool, tr_call *call)

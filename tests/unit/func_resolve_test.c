@@ -13,7 +13,7 @@ static void names_may_have_the_package_or_a_type(void **state)
     assert_has_type(f, "IntMax", ARGS(bags(f, TR_INT)), "int");
     assert_gives(f, "BagSize", ARGS(bags(f, TR_INT)), "0");
     assert_fails(f, try_call(f, "upper", ARGS(texts(f, "a"))),
-                 "function upper is unknown or not supported yet");
+                 "function upper is unknown; did you mean UPPER?");
 }
 
 static void the_cheapest_widening_wins(void **state)
