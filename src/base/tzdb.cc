@@ -13,7 +13,7 @@ size_t tr_tzdb_read(const char *path, size_t capacity, tr_zone_period *periods)
     for (size_t count = 0; count < capacity; count++) {
         auto state = zone.lookup(start);
         tr_zone_period &period = periods[count];
-        period.start_millis = count ? start.time_since_epoch().count() * 1000 : INT64_MIN;
+        period.start_millis = count > 0 ? start.time_since_epoch().count() * 1000 : INT64_MIN;
         period.offset_millis = state.offset * 1000;
         std::snprintf(period.abbreviation, sizeof period.abbreviation, "%s", state.abbr);
         cctz::time_zone::civil_transition next;

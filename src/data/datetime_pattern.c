@@ -71,6 +71,9 @@ static bool read_letters(tr_cursor *cursor, tr_pattern_step *step)
         step->kind = TR_PATTERN_TWO_DIGIT_YEAR;
         step->field = step->field == TR_TIME_WEEK_YEAR ? TR_TIME_WEEK_YEAR : TR_TIME_YEAR;
         step->least = INT32_MIN;
+        int32_t today = tr_days_of_millis((int64_t)time(NULL) * TR_SECOND_MILLIS);
+        bool is_plain = step->field == TR_TIME_YEAR;
+        step->first_year = (is_plain ? tr_date_of_days(today).year : tr_week_year(today)) - 80;
     }
     return true;
 }
@@ -121,10 +124,6 @@ static void add_step(tr_pattern *pattern, tr_pattern_step step)
 
     if (step.kind < TR_PATTERN_LITERAL)
         note_field(pattern, step.field);
-    if (step.kind == TR_PATTERN_TWO_DIGIT_YEAR) {
-        int32_t today = tr_days_of_millis((int64_t)time(NULL) * TR_SECOND_MILLIS);
-        pattern->first_two_digit_year = tr_date_of_days(today).year - 80;
-    }
     pattern->is_print_only |= step.kind == TR_PATTERN_ZONE_NAME && step.width >= TR_FULL_NAME_WIDTH;
     /* No number, and no name but a zone's, is longer than "September". */
     bool is_zone = step.kind > TR_PATTERN_LITERAL;

@@ -54,6 +54,7 @@ typedef struct tr_pattern_step {
     uint32_t max_digits; /* for parsing */
     int32_t least;
     int32_t most;
+    int32_t first_year; /* of the hundred that two digits can stand for */
     const char *literal;
 } tr_pattern_step;
 
@@ -88,7 +89,6 @@ typedef struct tr_pattern {
     uint32_t field_set;                          /* a bit for each field that has a step */
     tr_time_field date_fields[TR_TIME_HALF_DAY]; /* in the order in which they take effect */
     uint32_t date_field_count;
-    int32_t first_two_digit_year;
     tr_layout layout;
 } tr_pattern;
 

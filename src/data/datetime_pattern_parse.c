@@ -18,8 +18,7 @@ static int32_t default_year(const tr_pattern *pattern)
 }
 
 /* Unless another number follows, anything but exactly two digits is the whole year. */
-static bool scan_two_digit_year(const tr_pattern *pattern, const tr_pattern_step *step,
-                                tr_cursor *cursor, int32_t *year)
+static bool scan_two_digit_year(const tr_pattern_step *step, tr_cursor *cursor, int32_t *year)
 {
     const char *start = cursor->at;
     bool has_sign = tr_cursor_at_sign(cursor);
@@ -28,7 +27,7 @@ static bool scan_two_digit_year(const tr_pattern *pattern, const tr_pattern_step
         return false;
     if (has_sign || cursor->at != start + 2)
         return !is_strict;
-    int32_t first = pattern->first_two_digit_year;
+    int32_t first = step->first_year;
     *year = first + (*year + 100 - first % 100) % 100;
     return true;
 }
@@ -42,8 +41,7 @@ static bool scan_literal(const tr_pattern_step *step, tr_cursor *cursor)
     return true;
 }
 
-TR_INLINE bool scan_step(const tr_pattern *pattern, const tr_pattern_step *step, tr_cursor *cursor,
-                         parsed_text *parsed)
+TR_INLINE bool scan_step(const tr_pattern_step *step, tr_cursor *cursor, parsed_text *parsed)
 {
     int32_t *value = &parsed->values[step->field];
     switch (step->kind) {
@@ -53,7 +51,7 @@ TR_INLINE bool scan_step(const tr_pattern *pattern, const tr_pattern_step *step,
     case TR_PATTERN_SIGNED:
         return tr_scan_signed(cursor, step->max_digits, value);
     case TR_PATTERN_TWO_DIGIT_YEAR:
-        return scan_two_digit_year(pattern, step, cursor, value);
+        return scan_two_digit_year(step, cursor, value);
     case TR_PATTERN_FRACTION:
         return tr_scan_fraction(cursor, step->max_digits, TR_SECOND_MILLIS, value);
     case TR_PATTERN_NAME:
@@ -75,7 +73,7 @@ static bool scan_steps(const tr_pattern *pattern, tr_cursor cursor, parsed_text 
 {
     for (uint32_t i = 0; i < pattern->step_count; i++) {
         const tr_pattern_step *step = &pattern->steps[i];
-        if (!scan_step(pattern, step, &cursor, parsed))
+        if (!scan_step(step, &cursor, parsed))
             return false;
         if (step->kind >= TR_PATTERN_LITERAL)
             continue;

@@ -1,5 +1,6 @@
 /* Datetimes as Joda's DateTime.toString writes them. */
 #include "data/datetime.h"
+#include "data/datetime_pattern.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,16 +46,42 @@ char *tr_print_datetime(tr_zone_cache *cache, int64_t datetime, char *out)
     return out + 1;
 }
 
-tr_status tr_print_datetimes(tr_task *task, const tr_vec *datetimes, const tr_vec **out)
+static bool is_all_utc(const tr_vec *datetimes)
 {
-    tr_vec *strings = TR_NEED(tr_vec_new(task, tr_type_of(TR_CHARARRAY), datetimes->count));
-    char *next = TR_SCRATCH(task, char, TR_DATETIME_BYTES *(size_t)datetimes->count);
+    int64_t all = 0;
+    for (size_t row = 0; row < datetimes->count; row++)
+        all |= datetimes->longs[row];
+    return tr_datetime_zone(all) == TR_ZONE_UTC;
+}
+
+/* These all have one layout, which patterns print fastest. */
+static tr_status print_utc(tr_task *task, const tr_vec *datetimes, tr_str *texts)
+{
+    static const char iso[] = "yyyy-MM-dd'T'HH:mm:ss.SSS'Z'";
+    tr_str text = tr_str_view(iso, sizeof iso - 1);
+    tr_pattern pattern = {0};
+    TR_TRY(tr_pattern_compile(task, task->position, &task->scratch, &text, &pattern));
+    return tr_pattern_print(task, &pattern, datetimes->longs, datetimes->count, texts);
+}
+
+static tr_status print_zoned(tr_task *task, const tr_vec *datetimes, tr_str *texts)
+{
+    size_t bytes = (size_t)datetimes->count * TR_DATETIME_BYTES;
+    char *next = TR_SCRATCH(task, char, bytes);
     tr_zone_cache cache = {0};
     for (uint32_t row = 0; row < datetimes->count; row++) {
         char *end = tr_print_datetime(&cache, datetimes->longs[row], next);
-        strings->strs[row] = tr_str_view(next, (uint32_t)(end - next));
+        texts[row] = tr_str_view(next, (uint32_t)(end - next));
         next = end;
     }
+    return TR_OK;
+}
+
+tr_status tr_print_datetimes(tr_task *task, const tr_vec *datetimes, const tr_vec **out)
+{
+    tr_vec *strings = TR_NEED(tr_vec_new(task, tr_type_of(TR_CHARARRAY), datetimes->count));
+    TR_TRY(is_all_utc(datetimes) ? print_utc(task, datetimes, strings->strs)
+                                 : print_zoned(task, datetimes, strings->strs));
     strings->is_ascii = true;
     *out = strings;
     return tr_vec_add_nulls(task, strings, datetimes->nulls);

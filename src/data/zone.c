@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -15,15 +16,18 @@ enum {
     NO_ZONE = 1 << TR_ZONE_BITS,
     /* Periods that go on past this year come from a yearly rule, and repeat with the calendar. */
     REPEATING_YEAR = 2400,
+    /* The index has an entry for every 25 days, from 1830 to 2109. */
+    INDEX_STEP_BITS = 31,
+    INDEX_ENTRIES = 4096,
 };
 
 /* The database bounds their size, so zones live outside the memory budget. */
 typedef struct named_zone {
     char asked_name[TR_ZONE_NAME_BYTES];
     char name[TR_ZONE_NAME_BYTES];
-    int64_t repeat_millis; /* from here on, periods are those of 400 years earlier */
-    size_t period_count;
-    tr_zone_period periods[];
+    int64_t repeat_millis;         /* from here on, periods are those of 400 years earlier */
+    uint16_t index[INDEX_ENTRIES]; /* the period in force at each step */
+    tr_zone_period periods[MAX_PERIODS + 1]; /* the last is followed by one that never starts */
 } named_zone;
 
 /* A hash table by asked name, whose slots number the zones. Only filling a slot takes the lock. */
@@ -41,25 +45,42 @@ static const char *name_in_path(const char *path)
     return slash ? slash + 1 : NULL;
 }
 
+static int64_t index_start(int64_t entry)
+{
+    return (entry - INDEX_ENTRIES / 2) * (1LL << INDEX_STEP_BITS);
+}
+
+static void index_periods(named_zone *zone, size_t count)
+{
+    int64_t last_change = zone->periods[count - 1].start_millis;
+    bool repeats = last_change > tr_millis_of_days(tr_year_start(REPEATING_YEAR));
+    zone->repeat_millis = repeats ? last_change : INT64_MAX;
+    zone->periods[count].start_millis = INT64_MAX;
+    uint16_t period = 0;
+    for (int64_t entry = 0; entry < INDEX_ENTRIES; entry++) {
+        while (entry > 0 && zone->periods[period + 1].start_millis <= index_start(entry))
+            period++;
+        zone->index[entry] = period;
+    }
+}
+
 static const named_zone *load_zone(const char *name, const char *path)
 {
     char real_path[PATH_MAX];
     if (!realpath(path, real_path))
         return NULL;
-    named_zone *zone = malloc(sizeof *zone + MAX_PERIODS * sizeof zone->periods[0]);
+    named_zone *zone = malloc(sizeof *zone);
     if (!zone)
         return NULL;
-    zone->period_count = tr_tzdb_read(real_path, MAX_PERIODS, zone->periods);
-    if (!zone->period_count) {
+    size_t count = tr_tzdb_read(real_path, MAX_PERIODS, zone->periods);
+    if (count == 0) {
         free(zone);
         return NULL;
     }
     const char *real_name = name_in_path(real_path);
     snprintf(zone->asked_name, sizeof zone->asked_name, "%s", name);
     snprintf(zone->name, sizeof zone->name, "%s", real_name ? real_name : name);
-    int64_t last_change = zone->periods[zone->period_count - 1].start_millis;
-    bool repeats = last_change > tr_millis_of_days(tr_year_start(REPEATING_YEAR));
-    zone->repeat_millis = repeats ? last_change : INT64_MAX;
+    index_periods(zone, count);
     return zone;
 }
 
@@ -147,12 +168,17 @@ static tr_zone find_machine_zone(void)
     else if (*name == '/')
         name = name_in_path(name);
 
-    tr_zone zone = TR_ZONE_UTC;
-    if (!name)
-        find_or_load("localtime", machine_zone_path, &zone);
-    else if (strcmp(name, "Etc/UTC") != 0)
-        tr_zone_find_named(name, strlen(name), &zone);
-    return zone;
+    if (name && strcmp(name, "Etc/UTC") == 0)
+        return TR_ZONE_UTC;
+    tr_zone zone;
+    bool is_found = name ? tr_zone_find_named(name, strlen(name), &zone)
+                         : find_or_load("localtime", machine_zone_path, &zone);
+    if (is_found)
+        return zone;
+    /* A rule such as TZ=JST-9 counts as its present offset, as it does in Java. */
+    struct tm local = {0};
+    localtime_r(&(time_t){time(NULL)}, &local);
+    return tr_zone_of_offset((int32_t)(local.tm_gmtoff / 60 % TR_ZONE_FIRST_WEST));
 }
 
 tr_zone tr_zone_default(void)
@@ -184,15 +210,18 @@ void tr_zone_seek(tr_zone_cache *cache, tr_zone zone, int64_t millis)
         int64_t cycle = tr_millis_of_days(TR_CYCLE_DAYS);
         shift = ((millis - named->repeat_millis) / cycle + 1) * cycle;
     }
+    millis -= shift;
+    int64_t entry = (millis - index_start(0)) >> INDEX_STEP_BITS;
     const tr_zone_period *period = named->periods;
-    for (size_t count = named->period_count; count > 1; count -= count / 2)
-        period += period[count / 2].start_millis <= millis - shift ? count / 2 : 0;
-    bool is_last = period + 1 == named->periods + named->period_count;
+    if (entry > 0)
+        period += named->index[tr_min((size_t)entry, INDEX_ENTRIES - 1)];
+    while (period[1].start_millis <= millis)
+        period++;
     *cache = (tr_zone_cache){
         .zone = zone,
         .offset_millis = period->offset_millis,
         .start_millis = period->start_millis + shift,
-        .end_millis = is_last ? INT64_MAX : period[1].start_millis + shift,
+        .end_millis = period[1].start_millis + shift,
         .period = period,
     };
 }

@@ -44,7 +44,7 @@ def test_errors_name_place_and_cause(trotter, call, text, message):
     assert message in error
 
 
-@pytest.mark.parametrize("zone", ["Asia/Tokyo", ":Asia/Tokyo"])
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", ":Asia/Tokyo", "JST-9"])
 def test_the_default_zone_is_the_machines(trotter, zone):
     trotter.write("in", "2024-01-01\n")
     done = trotter.run(generate("ToDate(s), ToDate(0L)"), env=os.environ | {"TZ": zone})
