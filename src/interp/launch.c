@@ -1,7 +1,26 @@
 #include "interp/launch.h"
 
 #include "base/workers.h"
+#include "interp/report.h"
 #include "plan/store.h"
+
+/* A store, and how far it has come. */
+typedef struct job {
+    tr_node *store;
+    TR_LIST(const struct job *) needs; /* the earlier ones whose output it reads */
+    uint32_t run;                      /* how many runs must come before its own */
+    bool has_succeeded;
+} job;
+
+typedef TR_LIST(job *) jobs;
+
+typedef struct launch {
+    tr_task *task;
+    tr_pool *pool;
+    const tr_settings *settings;
+    const tr_expander *macros;
+    tr_name_map reported; /* the errors shown so far */
+} launch;
 
 static tr_status prepare_outputs(tr_task *task, tr_pool *pool, tr_nodes stores)
 {
@@ -20,78 +39,199 @@ static tr_status prepare_outputs(tr_task *task, tr_pool *pool, tr_nodes stores)
     return TR_OK;
 }
 
-/* For each store, how many runs must come before its own. */
-static uint32_t *number_runs(tr_pool *pool, tr_nodes stores)
+static void find_needs(tr_pool *pool, jobs earlier, job *reader)
 {
-    uint32_t *runs = TR_POOL_NEW(pool, uint32_t, stores.count);
-    for (uint32_t i = 1; i < stores.count; i++) {
-        tr_plan needed;
-        tr_plan_copy(pool, (tr_nodes){&stores.items[i], 1}, &needed);
-        for (uint32_t n = 0; n < needed.nodes.count; n++) {
-            const tr_node *scan = needed.nodes.items[n];
-            for (uint32_t earlier = 0; scan->kind == TR_NODE_SCAN && earlier < i; earlier++) {
-                const char *written = stores.items[earlier]->store.location;
-                if (runs[earlier] >= runs[i] && written &&
-                    tr_location_reaches(pool, scan->scan.location, written))
-                    runs[i] = runs[earlier] + 1;
+    tr_plan needed;
+    tr_plan_copy(pool, (tr_nodes){&reader->store, 1}, &needed);
+    for (uint32_t n = 0; n < needed.nodes.count; n++) {
+        const tr_node *scan = needed.nodes.items[n];
+        for (uint32_t i = 0; scan->kind == TR_NODE_SCAN && i < earlier.count; i++) {
+            const job *writer = earlier.items[i];
+            if (tr_location_reaches(pool, scan->scan.location, writer->store->store.location)) {
+                TR_APPEND(pool, &reader->needs, writer);
+                reader->run = (uint32_t)tr_max(reader->run, writer->run + 1);
             }
         }
     }
-    return runs;
 }
 
-static tr_status execute_and_commit(tr_task *task, const tr_settings *settings, const tr_plan *plan)
+static jobs make_jobs(tr_pool *pool, tr_nodes stores)
 {
-    for (uint32_t i = 0; i < plan->stores.count; i++)
-        TR_TRY(tr_store_open(task, plan->stores.items[i]));
-    TR_TRY(tr_workers_start(task, settings->thread_count));
-    tr_status status = tr_execute(task, plan, settings->run);
+    jobs all = {0};
+    for (uint32_t i = 0; i < stores.count; i++) {
+        job *added = TR_POOL_NEW(pool, job, 1);
+        added->store = stores.items[i];
+        if (i > 0)
+            find_needs(pool, all, added);
+        TR_APPEND(pool, &all, added);
+    }
+    return all;
+}
+
+/* One run */
+
+static tr_status make_plan(tr_task *task, tr_pool *pool, const tr_settings *settings,
+                           tr_nodes stores, tr_plan *out)
+{
+    tr_plan_copy(pool, stores, out);
+    return tr_plan_prepare(
+        task, out, tr_pool_printf(pool, "%s%s", settings->rules_off, settings->pig_rules_off));
+}
+
+static tr_status execute_and_commit(const launch *l, tr_nodes stores, jobs together)
+{
+    tr_task *task = l->task;
+    tr_plan plan;
+    TR_TRY(make_plan(task, l->pool, l->settings, stores, &plan));
+    for (uint32_t i = 0; i < plan.stores.count; i++)
+        TR_TRY(tr_store_open(task, plan.stores.items[i]));
+    TR_TRY(tr_workers_start(task, l->settings->thread_count));
+    tr_status status = tr_execute(task, &plan, l->settings->run);
     tr_workers_stop(task);
     TR_TRY(status);
-    for (uint32_t i = 0; i < plan->stores.count; i++)
-        TR_TRY(tr_store_commit(task, plan->stores.items[i]));
+    for (uint32_t i = 0; i < plan.stores.count; i++) {
+        TR_TRY(tr_store_commit(task, plan.stores.items[i]));
+        together.items[i]->has_succeeded = true;
+    }
     return TR_OK;
 }
 
-static tr_status run_together(tr_task *task, tr_pool *pool, const tr_settings *settings,
-                              tr_nodes stores)
+static tr_status run_together(const launch *l, jobs together)
 {
-    tr_plan plan;
-    tr_plan_copy(pool, stores, &plan);
-    TR_TRY(tr_plan_prepare(task, &plan, settings->rules_off));
-    tr_status status = execute_and_commit(task, settings, &plan);
+    tr_nodes stores = {0};
+    for (uint32_t i = 0; i < together.count; i++)
+        TR_APPEND(l->pool, &stores, together.items[i]->store);
+    tr_status status = execute_and_commit(l, stores, together);
     for (uint32_t i = 0; i < stores.count; i++)
         tr_store_close(stores.items[i]);
-    tr_arena_clear(&task->scratch);
+    tr_arena_clear(&l->task->scratch);
     return status;
 }
 
-tr_status tr_launch(tr_task *task, tr_pool *pool, tr_settings *settings, tr_nodes stores)
+/* Failures */
+
+static void report_unwritten(const launch *l, const job *failed, const char *reason)
+{
+    tr_report_note(
+        failed->store->position, "note",
+        tr_pool_printf(l->pool, "'%s' is not written%s", failed->store->store.location, reason));
+}
+
+/* Stores that share a step meet the same error, which is shown once. */
+static void report_failure(launch *l, const job *failed, tr_status status)
+{
+    const tr_error *error = &l->task->error;
+    const char *key = status == TR_NO_MEMORY
+                          ? "memory"
+                          : tr_pool_printf(l->pool, "%u:%u:%s", error->position.line,
+                                           error->position.column, error->message);
+    if (!tr_name_map_get(&l->reported, key))
+        tr_report_failure(l->task, l->macros, status);
+    tr_name_map_set(l->pool, &l->reported, key, key);
+    report_unwritten(l, failed, "");
+}
+
+/* After their joint run has failed. They read the same rows again, so for each kind of warning
+ * only the highest count of any attempt is kept. */
+static void run_each_alone(launch *l, jobs failed)
+{
+    tr_task *task = l->task;
+    tr_warning kept[TR_WARNING_KIND_COUNT];
+    memcpy(kept, task->warnings, sizeof kept);
+    for (uint32_t i = 0; i < failed.count; i++) {
+        job *alone = failed.items[i];
+        if (alone->has_succeeded)
+            continue;
+        memset(task->warnings, 0, sizeof task->warnings);
+        tr_status status = tr_store_prepare(task, l->pool, alone->store);
+        if (status == TR_OK)
+            status = run_together(l, (jobs){&alone, 1});
+        if (status != TR_OK)
+            report_failure(l, alone, status);
+        for (int kind = 0; kind < TR_WARNING_KIND_COUNT; kind++) {
+            if (task->warnings[kind].count > kept[kind].count)
+                kept[kind] = task->warnings[kind];
+        }
+    }
+    memcpy(task->warnings, kept, sizeof kept);
+}
+
+static tr_status run_or_report(launch *l, jobs together)
+{
+    /* Earlier warnings are set aside, to be out of the way of any further attempts. */
+    tr_task earlier = {0};
+    tr_task_take_warnings(&earlier, l->task);
+    tr_status status = run_together(l, together);
+    bool goes_on = status != TR_OK && !l->settings->stops_on_failure;
+    if (goes_on && together.count == 1)
+        report_failure(l, together.items[0], status);
+    else if (goes_on)
+        run_each_alone(l, together);
+    tr_task_take_warnings(&earlier, l->task);
+    tr_task_take_warnings(l->task, &earlier);
+    return goes_on ? TR_OK : status;
+}
+
+static bool can_run(const launch *l, const job *reader)
+{
+    for (uint32_t i = 0; i < reader->needs.count; i++) {
+        const job *writer = reader->needs.items[i];
+        if (!writer->has_succeeded) {
+            report_unwritten(l, reader,
+                             tr_pool_printf(l->pool, ", since it is made from '%s'",
+                                            writer->store->store.location));
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Launching */
+
+static tr_status start(tr_task *task, tr_pool *pool, tr_settings *settings, tr_nodes stores)
+{
+    tr_settings_complete(settings);
+    task->budget->limit_bytes = settings->memory_bytes;
+    return prepare_outputs(task, pool, stores);
+}
+
+tr_status tr_launch(tr_task *task, tr_pool *pool, tr_settings *settings, const tr_expander *macros,
+                    tr_nodes stores, tr_store_counts *counts)
 {
     if (stores.count == 0)
         return TR_OK;
-    tr_settings_complete(settings);
-    task->budget->limit_bytes = settings->memory_bytes;
-    TR_TRY(prepare_outputs(task, pool, stores));
-    const uint32_t *runs = number_runs(pool, stores);
-    for (uint32_t run = 0, done = 0; done < stores.count; run++) {
-        tr_nodes together = {0};
-        for (uint32_t i = 0; i < stores.count; i++) {
-            if (runs[i] == run)
-                TR_APPEND(pool, &together, stores.items[i]);
+    TR_TRY(start(task, pool, settings, stores));
+    launch l = {task, pool, settings, .macros = macros};
+    jobs all = make_jobs(pool, stores);
+    for (uint32_t run = 0, done = 0; done < all.count; run++) {
+        jobs together = {0};
+        for (uint32_t i = 0; i < all.count; i++) {
+            done += all.items[i]->run == run;
+            if (all.items[i]->run == run && can_run(&l, all.items[i]))
+                TR_APPEND(pool, &together, all.items[i]);
         }
-        TR_TRY(run_together(task, pool, settings, together));
-        done += together.count;
+        if (together.count > 0)
+            TR_TRY(run_or_report(&l, together));
+    }
+    for (uint32_t i = 0; i < all.count; i++) {
+        counts->succeeded += all.items[i]->has_succeeded;
+        counts->failed += !all.items[i]->has_succeeded;
     }
     return TR_OK;
+}
+
+tr_status tr_launch_dump(tr_task *task, tr_pool *pool, tr_settings *settings, tr_node *dump)
+{
+    tr_nodes stores = {&dump, 1};
+    TR_TRY(start(task, pool, settings, stores));
+    return run_together(&(launch){task, pool, .settings = settings}, make_jobs(pool, stores));
 }
 
 tr_status tr_launch_explain(tr_task *task, tr_pool *pool, const tr_settings *settings,
                             tr_nodes stores, const char **out)
 {
     tr_plan plan;
-    tr_plan_copy(pool, stores, &plan);
-    TR_TRY(tr_plan_prepare(task, &plan, settings->rules_off));
+    TR_TRY(make_plan(task, pool, settings, stores, &plan));
     *out = tr_plan_explain(&plan);
     return TR_OK;
 }

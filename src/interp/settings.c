@@ -2,14 +2,18 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/machine.h"
 #include "base/workers.h"
+#include "interp/report.h"
 
 tr_settings tr_settings_default(void)
 {
     return (tr_settings){
         .rules_off = "",
+        .pig_rules_off = "",
+        .shares_runs = true,
         .run = {.batch_rows = 1024, .read_bytes = 128 * TR_KIB, .split_bytes = 4 * TR_MIB},
     };
 }
@@ -46,8 +50,53 @@ static tr_status read_count(tr_task *task, const char *name, const char *value, 
     return TR_OK;
 }
 
-tr_status tr_settings_set(tr_task *task, tr_settings *settings, const char *name, const char *value)
+/* Our rule that does the work of one of Pig's; "" if none does; or else the name itself. */
+static const char *translate_rule(const char *name)
 {
+    static const char *const rules[][2] = {
+        {"All", "all"},
+        {"ColumnMapKeyPrune", "prune"},
+        {"LimitOptimizer", "top-n"},
+        {"NestedLimitOptimizer", "top-n"},
+        {"PushUpFilter", "push-filters"},
+        {"AddForEach", ""},
+        {"ConstantCalculator", ""},
+        {"GroupByConstParallelSetter", ""},
+        {"MergeFilter", ""},
+        {"MergeForEach", ""},
+        {"PartitionFilterOptimizer", ""},
+        {"PredicatePushdownOptimizer", ""},
+        {"PushDownForEachFlatten", ""},
+        {"SplitFilter", ""},
+    };
+    for (size_t i = 0; i < TR_LENGTH(rules); i++) {
+        if (strcasecmp(name, rules[i][0]) == 0)
+            return rules[i][1];
+    }
+    return name;
+}
+
+/* Pig ignores a name that it does not know, so that is only worth a warning. */
+static void switch_rules_off(tr_task *task, tr_pool *pool, tr_settings *settings, const char *list)
+{
+    for (const char *at = list; *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
+        const char *rule = translate_rule(tr_pool_copy(pool, at, strcspn(at, ", ")));
+        if (tr_plan_check_rule_names(task, rule) == TR_OK)
+            settings->pig_rules_off = tr_pool_printf(pool, "%s,%s", settings->pig_rules_off, rule);
+        else
+            tr_report_note(task->position, "warning", task->error.message);
+    }
+}
+
+tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, const char *name,
+                          const char *value)
+{
+    if (strcmp(name, "stop.on.failure") == 0)
+        settings->stops_on_failure = strcasecmp(value, "true") == 0;
+    if (strcmp(name, "opt.multiquery") == 0)
+        settings->shares_runs = strcasecmp(value, "true") == 0;
+    if (strcmp(name, "pig.optimizer.rules.disabled") == 0)
+        switch_rules_off(task, pool, settings, value);
     if (strcmp(name, "trotter.threads") == 0)
         return read_count(task, name, value, TR_MAX_THREADS, &settings->thread_count);
     if (strcmp(name, "trotter.memory") == 0)

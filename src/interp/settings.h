@@ -8,13 +8,16 @@ typedef struct tr_settings {
     uint32_t thread_count; /* 0 until it is set or first needed; likewise the memory */
     size_t memory_bytes;
     const char *rules_off;
+    const char *pig_rules_off; /* our names for those that -optimizer_off has named */
+    bool stops_on_failure;
+    bool shares_runs; /* Pig's multi-query execution */
     tr_run_settings run;
 } tr_settings;
 
 tr_settings tr_settings_default(void);
 
 /* `value` is borrowed for as long as the settings live. */
-tr_status tr_settings_set(tr_task *task, tr_settings *settings, const char *name,
+tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, const char *name,
                           const char *value);
 
 /* Asks the machine for what was not set. */

@@ -109,6 +109,46 @@ typedef struct tr_ast_cube {
     bool is_rollup;
 } tr_ast_cube;
 
+/* A macro's definition or call. */
+typedef struct tr_ast_macro {
+    const char *name;
+    tr_strings arguments;
+    tr_strings results;
+    const char *body;
+    tr_position body_position;
+} tr_ast_macro;
+
+/* Another script, and the parameters that it gets. */
+typedef struct tr_script_call {
+    const char *path; /* NULL if there is none */
+    tr_strings assignments;
+    tr_strings parameter_files;
+} tr_script_call;
+
+typedef enum tr_command {
+    TR_COMMAND_ALIASES,
+    TR_COMMAND_CAT,
+    TR_COMMAND_CD,
+    TR_COMMAND_CLEAR,
+    TR_COMMAND_COPY,
+    TR_COMMAND_EXEC, /* `script`; without one, this and RUN run the waiting STOREs */
+    TR_COMMAND_FS,
+    TR_COMMAND_HELP,
+    TR_COMMAND_HISTORY,
+    TR_COMMAND_KILL,
+    TR_COMMAND_LS,
+    TR_COMMAND_MKDIR,
+    TR_COMMAND_MOVE,
+    TR_COMMAND_PWD,
+    TR_COMMAND_QUIT,
+    TR_COMMAND_REGISTER,
+    TR_COMMAND_RM,
+    TR_COMMAND_RMF,
+    TR_COMMAND_RUN,
+    TR_COMMAND_SH,              /* `text` is the line for the shell */
+    TR_COMMAND_SHOW_PROPERTIES, /* SET without a value */
+} tr_command;
+
 typedef enum tr_statement_kind {
     TR_STATEMENT_LOAD,    /* `path`, `using`, `as` */
     TR_STATEMENT_FILTER,  /* `value` is the condition */
@@ -129,17 +169,21 @@ typedef enum tr_statement_kind {
     TR_STATEMENT_SPLIT,  /* `branches` */
     TR_STATEMENT_STORE,  /* `path`, `using` */
     TR_STATEMENT_DUMP,
-    TR_STATEMENT_DESCRIBE, /* the input's alias may be `outer::inner` */
-    TR_STATEMENT_EXPLAIN,  /* with no input: the waiting STOREs */
-    TR_STATEMENT_DEFINE,   /* `alias` names `using` */
-    TR_STATEMENT_SET,      /* `alias` is the property, `text` its value */
-    TR_STATEMENT_EXEC,     /* without a script: runs the waiting STOREs */
+    TR_STATEMENT_DESCRIBE,   /* the input's alias may be `outer::inner` */
+    TR_STATEMENT_EXPLAIN,    /* with no input: the waiting STOREs; `script`, and `path` for -out */
+    TR_STATEMENT_DEFINE,     /* `alias` names `using` */
+    TR_STATEMENT_SET,        /* `alias` is the property, `text` its value */
+    TR_STATEMENT_COMMAND,    /* `command`, `words` */
+    TR_STATEMENT_IMPORT,     /* `path`; this and the next two are gone after expansion */
+    TR_STATEMENT_MACRO,      /* `macro` */
+    TR_STATEMENT_MACRO_CALL, /* `macro`, without a body */
 } tr_statement_kind;
 
 struct tr_statement {
     tr_statement_kind kind;
     tr_position position;
-    const char *alias; /* what the result is called; NULL if nothing */
+    const char *alias;   /* what the result is called; NULL if nothing */
+    const char *written; /* at the top level: its text after substitution, with no semicolon */
     TR_LIST(tr_ast_input) inputs;
 
     const char *path;
@@ -157,4 +201,8 @@ struct tr_statement {
     bool is_by_name;
     bool is_dense;
     TR_LIST(tr_ast_cube) cubes;
+    tr_command command;
+    tr_strings words;
+    tr_script_call script;
+    tr_ast_macro macro;
 };

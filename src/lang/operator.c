@@ -286,6 +286,14 @@ static tr_status parse_cube(tr_parser *parser, input_rule *parse_input, tr_state
     return TR_OK;
 }
 
+static tr_status refuse_native(tr_parser *parser, input_rule *parse_input, tr_statement *statement)
+{
+    (void)parse_input;
+    return TR_FAIL_AT(parser->task, statement->position,
+                      "MAPREDUCE or NATIVE is not supported, since it needs Hadoop; STORE the "
+                      "input, run the job with sh, and LOAD its output");
+}
+
 /* FOREACH */
 
 static tr_status parse_item(tr_parser *parser, tr_ast_item *out)
@@ -386,8 +394,8 @@ static const operator_syntax *find_operator(const tr_token *keyword)
         {"CUBE", parse_cube, TR_STATEMENT_CUBE, false},
         {"SAMPLE", parse_amount, TR_STATEMENT_SAMPLE, false},
         {.keyword = "STREAM"},
-        {.keyword = "MAPREDUCE"},
-        {.keyword = "NATIVE"},
+        {.keyword = "MAPREDUCE", .parse = refuse_native},
+        {.keyword = "NATIVE", .parse = refuse_native},
     };
     for (size_t i = 0; i < TR_LENGTH(operators); i++) {
         if (tr_token_is(keyword, operators[i].keyword))

@@ -1,15 +1,20 @@
 #include "lang/parameters.h"
 
+#include "fs/file.h"
+#include "fs/process.h"
+#include "lang/command.h"
 #include "lang/scan.h"
+
+#define WHITE_SPACE TR_BLANKS TR_LINE_BREAKS
 
 typedef struct substitution {
     tr_task *task;
     tr_pool *pool;
-    const tr_name_map *given;
-    tr_name_map declared;
+    tr_parameters *parameters;
     size_t expanded_bytes;
     const char *located;  /* the last place in the script whose position was asked for */
     tr_position position; /* of `located` */
+    bool is_one_word;     /* the text is a word of a command, all of which lies at `position` */
 } substitution;
 
 /* A part of the script. */
@@ -21,15 +26,18 @@ typedef struct extent {
 /* `at` never moves backwards. */
 static tr_position position_of(substitution *s, const char *at)
 {
-    tr_position_advance(&s->position, s->located, at);
+    if (!s->is_one_word)
+        tr_position_advance(&s->position, s->located, at);
     s->located = at;
     return s->position;
 }
 
 static const char *value_of(const substitution *s, const char *name)
 {
-    const char *value = tr_name_map_get(&s->declared, name);
-    return value ? value : tr_name_map_get(s->given, name);
+    const char *value = NULL;
+    for (const tr_parameters *scope = s->parameters; scope && !value; scope = scope->outer)
+        value = tr_name_map_get(&scope->values, name);
+    return value;
 }
 
 /* The length of the parameter name at `text`, or 0. After any underscores comes a letter. */
@@ -163,6 +171,34 @@ static tr_status read_value(substitution *s, const char **at, extent *value, cha
     return TR_OK;
 }
 
+static const char *trim(tr_pool *pool, const char *start, const char *end)
+{
+    while (start < end && strchr(WHITE_SPACE, *start))
+        start++;
+    while (end > start && strchr(WHITE_SPACE, end[-1]))
+        end--;
+    return tr_pool_copy(pool, start, (size_t)(end - start));
+}
+
+/* `quote` is what enclosed the value, or zero. */
+static tr_status set_value(substitution *s, const char *name, extent value, char quote)
+{
+    tr_position position = position_of(s, value.start - (quote != '\0'));
+    tr_source expanded = {0};
+    TR_TRY(expand(s, value, (char[]){'$', quote, '\0'}, &expanded));
+    const char *text = tr_text_get(&expanded.text);
+    if (quote == '`') {
+        tr_text printed;
+        s->task->position = position;
+        TR_TRY(tr_process_capture(s->task, s->pool, text, TR_MAX_EXPANSION_BYTES, &printed));
+        text = trim(s->pool, tr_text_get(&printed), tr_text_get(&printed) + printed.length);
+    }
+    tr_name_map_set(s->pool, &s->parameters->values, name, text);
+    return TR_OK;
+}
+
+/* Scripts */
+
 /* Runs the %declare or %default at `*at`, and moves past it. */
 static tr_status run_directive(substitution *s, const char **at)
 {
@@ -183,16 +219,7 @@ static tr_status run_directive(substitution *s, const char **at)
     if (*skip_blanks(*at) == ';')
         *at = skip_blanks(*at) + 1;
 
-    if (!overrides && value_of(s, name))
-        return TR_OK;
-    if (quote == '`') {
-        return TR_FAIL_AT(s->task, position_of(s, value.start - 1),
-                          "a command in back-ticks is not supported yet");
-    }
-    tr_source expanded = {0};
-    TR_TRY(expand(s, value, (char[]){'$', quote, '\0'}, &expanded));
-    tr_name_map_set(s->pool, &s->declared, name, tr_text_get(&expanded.text));
-    return TR_OK;
+    return overrides || !value_of(s, name) ? set_value(s, name, value, quote) : TR_OK;
 }
 
 static bool is_directive(const char *at)
@@ -200,29 +227,54 @@ static bool is_directive(const char *at)
     return *at == '%' && (tr_scan_is_keyword(at, "%declare") || tr_scan_is_keyword(at, "%default"));
 }
 
-/* `DEFINE name (`. A macro's body has parameters of its own, so it must be recognised here. */
-static bool is_macro_definition(const char *at)
+/* The end of the macro that is defined at `at`, or NULL if none is. Its body has parameters of its
+ * own, so it must be recognised here. */
+static const char *find_end_of_macro(const char *at)
 {
     if (!tr_scan_is_keyword(at, "define"))
-        return false;
-    const char *name = skip_blanks(at + strlen("define"));
-    size_t length = tr_scan_word(name);
-    return length && !tr_scan_is_keyword(name, "as") && *skip_blanks(name + length) == '(';
+        return NULL;
+    at += strlen("define");
+    at += tr_scan_space(at);
+    size_t name_length = tr_scan_word(at);
+    if (!name_length || tr_scan_is_keyword(at, "as"))
+        return NULL;
+    at += name_length + tr_scan_space(at + name_length);
+    if (*at != '(')
+        return NULL;
+    while (*at && *at != '{' && *at != ';')
+        at += tr_max(1, tr_scan_space(at));
+    bool is_closed;
+    return *at == '{' ? at + tr_scan_block(at, &is_closed) : at;
+}
+
+static const char *find_end_of_command(const char *at)
+{
+    for (size_t length; (length = tr_scan_argument(at));)
+        at = skip_blanks(at + length);
+    return at;
 }
 
 /* Moves over ordinary text, up to a comment, a directive, a macro or the end. */
 static const char *find_end_of_code(const char *at)
 {
     bool is_closed;
-    while (*at && !tr_scan_comment(at, &is_closed) && !is_directive(at) && !is_macro_definition(at))
-        at += *at == '\'' ? tr_scan_string(at, &is_closed) : tr_max(1, tr_scan_word(at));
+    bool may_start_command = true;
+    while (*at && !tr_scan_comment(at, &is_closed) && !is_directive(at) && !find_end_of_macro(at)) {
+        char first = *at;
+        if (may_start_command && tr_scan_is_command(at))
+            at = find_end_of_command(at);
+        else
+            at += first == '\'' ? tr_scan_string(at, &is_closed) : tr_max(1, tr_scan_word(at));
+        if (!strchr(TR_BLANKS, first))
+            may_start_command = strchr(TR_LINE_BREAKS ";", first) != NULL;
+    }
     return at;
 }
 
 tr_status tr_substitute_parameters(tr_task *task, tr_pool *pool, const char *script,
-                                   tr_position start, const tr_name_map *given, tr_source *out)
+                                   tr_position start, tr_parameters *parameters, tr_source *out)
 {
-    substitution s = {task, pool, given, .located = script, .position = start};
+    substitution s = {task, pool, parameters, .located = script, .position = start};
     *out = (tr_source){0};
     const char *at = script;
     for (;;) {
@@ -232,14 +284,90 @@ tr_status tr_substitute_parameters(tr_task *task, tr_pool *pool, const char *scr
 
         if (!*at)
             return TR_OK;
-        if (is_macro_definition(at))
-            return TR_FAIL_AT(task, position_of(&s, at), "a macro is not supported yet");
         if (is_directive(at)) {
             TR_TRY(run_directive(&s, &at));
         } else {
             bool is_closed;
-            at += tr_scan_comment(at, &is_closed);
+            const char *macro_end = find_end_of_macro(at);
+            at = macro_end ? macro_end : at + tr_scan_comment(at, &is_closed);
             add_verbatim(&s, code.end, at, out);
         }
     }
+}
+
+/* Assignments, from -param and from files */
+
+static const char *end_of_assignment(const substitution *s, const char *at)
+{
+    return at + strcspn(at, s->is_one_word ? "" : TR_LINE_BREAKS);
+}
+
+static bool is_all_taken(const substitution *s, const char *rest)
+{
+    rest = skip_blanks(rest);
+    return rest == end_of_assignment(s, rest) || (*rest == '#' && !s->is_one_word);
+}
+
+/* Gives the quote that encloses the whole value, or zero. A bare value is all that is left, except
+ * that a comment may follow a lone word (ParamLoader). */
+static char read_assigned_value(const substitution *s, const char *start, extent *value)
+{
+    const char *closing = strchr("'\"`", *start) ? find_closing_quote(start) : NULL;
+    if (closing && is_all_taken(s, closing + 1)) {
+        *value = (extent){start + 1, closing};
+        return *start;
+    }
+    const char *end = start + scan_name(start);
+    if (end == start || *end == '#' || !is_all_taken(s, end))
+        end = end_of_assignment(s, start);
+    while (!s->is_one_word && strchr(TR_BLANKS, end[-1]))
+        end--;
+    *value = (extent){start, end};
+    return '\0';
+}
+
+/* Runs the assignment at `*at`, and moves past it. */
+static tr_status run_assignment(substitution *s, const char **at)
+{
+    const char *start = skip_blanks(*at);
+    const char *name = tr_pool_copy(s->pool, start, scan_name(start));
+    const char *equals = skip_blanks(start + strlen(name));
+    if (!*name || *equals != '=') {
+        return TR_FAIL_AT(s->task, position_of(s, start), "'%.*s' is not of the form NAME=VALUE",
+                          (int)tr_min(200, strcspn(start, TR_LINE_BREAKS)), start);
+    }
+    const char *value_start = skip_blanks(equals + 1);
+    if (value_start == end_of_assignment(s, value_start)) {
+        return TR_FAIL_AT(s->task, position_of(s, value_start),
+                          "the parameter '%s' has no value; write '' for an empty one", name);
+    }
+    extent value;
+    char quote = read_assigned_value(s, value_start, &value);
+    *at = end_of_assignment(s, value.end);
+    return set_value(s, name, value, quote);
+}
+
+tr_status tr_parameters_assign(tr_task *task, tr_pool *pool, tr_parameters *parameters,
+                               const char *assignment)
+{
+    substitution s = {task, pool, parameters, .position = task->position, .is_one_word = true};
+    return run_assignment(&s, &assignment);
+}
+
+tr_status tr_parameters_load(tr_task *task, tr_pool *pool, tr_parameters *parameters,
+                             const char *path)
+{
+    tr_text text;
+    const char *at;
+    tr_position start = {tr_pool_copy(pool, path, strlen(path)), 1, 1};
+    TR_TRY(tr_file_read_text(task, pool, "the parameter file", path, &text));
+    TR_TRY(tr_source_check_text(task, pool, tr_text_get(&text), text.length, start, &at));
+    substitution s = {task, pool, parameters, .located = at, .position = start};
+    while (*(at += strspn(at, WHITE_SPACE))) {
+        if (*at == '#')
+            at = end_of_assignment(&s, at);
+        else
+            TR_TRY(run_assignment(&s, &at));
+    }
+    return TR_OK;
 }

@@ -1,46 +1,37 @@
 #include "lang/parse.h"
 
-#include "lang/parameters.h"
 #include "lang/statement.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-/* A zero-terminated copy without a byte order mark, which is what all later steps work on. */
-static tr_status copy_script(tr_task *task, tr_pool *pool, const char *text, size_t length,
-                             tr_position start, const char **out)
+tr_status tr_prepare_source(tr_task *task, tr_pool *pool, const char *file, const char *text,
+                            size_t length, tr_parameters *parameters, tr_source *out)
 {
-    const char *script = tr_pool_copy(pool, text, length);
-    const char *end = script + length;
-    if (strncmp(script, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        script += strlen(BYTE_ORDER_MARK);
-
-    const char *zero = script + strlen(script);
-    if (zero != end) {
-        tr_position_advance(&start, script, zero);
-        return TR_FAIL_AT(task, start, "expected UTF-8 text, found a zero byte");
-    }
-    *out = script;
-    return TR_OK;
-}
-
-tr_status tr_parse_script(tr_task *task, tr_pool *pool, const char *file, const char *text,
-                          size_t length, const tr_name_map *parameters, tr_statements *out)
-{
-    *out = (tr_statements){0};
     tr_position start = {file, 1, 1};
     const char *script;
-    tr_source source;
-    TR_TRY(copy_script(task, pool, text, length, start, &script));
-    TR_TRY(tr_substitute_parameters(task, pool, script, start, parameters, &source));
+    TR_TRY(tr_source_check_text(task, pool, text, length, start, &script));
+    return tr_substitute_parameters(task, pool, script, start, parameters, out);
+}
 
-    tr_parser parser = {.task = task, .pool = pool, .lexer = {.source = &source}};
+tr_status tr_parse_source(tr_task *task, tr_pool *pool, const tr_source *source, tr_statements *out)
+{
+    *out = (tr_statements){0};
+    tr_parser parser = {.task = task, .pool = pool, .lexer = {.source = source}};
     tr_parser_advance(&parser);
     while (parser.token.kind != TR_TOKEN_END) {
         if (tr_parser_accept(&parser, ";"))
             continue;
+        const char *start = parser.token.text;
         tr_statement *statement;
         TR_TRY(tr_parse_statement(&parser, &statement));
+        statement->written = tr_pool_copy(pool, start, (size_t)(parser.taken_end - start));
         TR_APPEND(pool, out, statement);
     }
     return TR_OK;
+}
+
+tr_status tr_parse_script(tr_task *task, tr_pool *pool, const char *file, const char *text,
+                          size_t length, tr_parameters *parameters, tr_statements *out)
+{
+    tr_source source;
+    TR_TRY(tr_prepare_source(task, pool, file, text, length, parameters, &source));
+    return tr_parse_source(task, pool, &source, out);
 }

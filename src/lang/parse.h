@@ -1,10 +1,19 @@
-/* From a script's text to its statements: parameter substitution, then parsing. */
+/* From a script's text to its statements: parameter substitution, then parsing. Macros are expanded
+ * later; see expand.h. */
 #pragma once
 
-#include "base/name_map.h"
 #include "lang/ast.h"
+#include "lang/parameters.h"
 
-/* `parameters` maps names to strings, and is not changed. Positions name `file`, and count in the
- * text as written, before substitution. The statements live in `pool`. */
+/* Positions name `file`, and count in the text as written, before substitution. What the script
+ * declares is added to `parameters`. */
+tr_status tr_prepare_source(tr_task *task, tr_pool *pool, const char *file, const char *text,
+                            size_t length, tr_parameters *parameters, tr_source *out);
+
+/* The statements live in `pool`. */
+tr_status tr_parse_source(tr_task *task, tr_pool *pool, const tr_source *source,
+                          tr_statements *out);
+
+/* Both steps. */
 tr_status tr_parse_script(tr_task *task, tr_pool *pool, const char *file, const char *text,
-                          size_t length, const tr_name_map *parameters, tr_statements *out);
+                          size_t length, tr_parameters *parameters, tr_statements *out);

@@ -2,8 +2,15 @@
 
 void tr_parser_advance(tr_parser *parser)
 {
+    parser->taken_end = tr_text_get(&parser->lexer.source->text) + parser->lexer.offset;
     parser->token = tr_lexer_next(&parser->lexer);
     parser->is_after_block = false;
+}
+
+void tr_parser_skip_to(tr_parser *parser, const char *end)
+{
+    parser->lexer.offset = (size_t)(end - tr_text_get(&parser->lexer.source->text));
+    tr_parser_advance(parser);
 }
 
 tr_token tr_parser_peek(const tr_parser *parser, uint32_t distance)

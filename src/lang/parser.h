@@ -11,13 +11,17 @@ enum { TR_MAX_NESTING = 1000 };
 typedef struct tr_parser {
     tr_task *task;
     tr_pool *pool;
-    tr_token token; /* the first that is not yet taken */
-    tr_lexer lexer; /* just past `token` */
+    tr_token token;        /* the first that is not yet taken */
+    tr_lexer lexer;        /* just past `token` */
+    const char *taken_end; /* of the last token taken */
     uint32_t depth;
-    bool is_after_block; /* the last token taken closed a FOREACH block */
+    bool is_after_block; /* the last token taken closed a FOREACH block or a macro */
 } tr_parser;
 
 void tr_parser_advance(tr_parser *parser);
+
+/* Takes all the text up to `end`, which is not before the end of the token in hand. */
+void tr_parser_skip_to(tr_parser *parser, const char *end);
 
 /* The token `distance` places after the one in hand. */
 tr_token tr_parser_peek(const tr_parser *parser, uint32_t distance);

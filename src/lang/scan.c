@@ -59,3 +59,48 @@ size_t tr_scan_string(const char *text, bool *is_closed)
     *is_closed = text[length] != '\0';
     return length + *is_closed;
 }
+
+size_t tr_scan_space(const char *text)
+{
+    size_t length = 0;
+    bool is_closed;
+    for (size_t step = 1; step; length += step)
+        step = tr_max(strspn(text + length, TR_BLANKS TR_LINE_BREAKS),
+                      tr_scan_comment(text + length, &is_closed));
+    return length;
+}
+
+size_t tr_scan_block(const char *text, bool *is_closed)
+{
+    const char *at = text;
+    size_t depth = 0;
+    do {
+        depth += *at == '{';
+        depth -= *at == '}';
+        at += *at == '\'' || *at == '`' ? tr_scan_string(at, is_closed) : 1;
+        if (depth)
+            at += tr_scan_space(at);
+    } while (*at && depth);
+    *is_closed = depth == 0;
+    return (size_t)(at - text);
+}
+
+size_t tr_scan_argument(const char *text)
+{
+    bool is_closed;
+    if (tr_scan_comment(text, &is_closed))
+        return 0;
+
+    const char *at = text;
+    for (char quote = '\0'; *at && !strchr(TR_LINE_BREAKS, *at); at++) {
+        if (!quote && strchr(TR_BLANKS ";", *at))
+            break;
+        if (*at == '\\' && at[1] && !strchr(TR_LINE_BREAKS, at[1]))
+            at++;
+        else if (*at == quote)
+            quote = '\0';
+        else if (!quote && strchr("'\"`", *at))
+            quote = *at;
+    }
+    return (size_t)(at - text);
+}

@@ -29,3 +29,13 @@ size_t tr_scan_comment(const char *text, bool *is_closed);
 
 /* The length, with both quotes, of the string at `text`; likewise if it is not closed. */
 size_t tr_scan_string(const char *text, bool *is_closed);
+
+/* The length of the white space and comments at `text`. */
+size_t tr_scan_space(const char *text);
+
+/* The length, with both braces, of the block at `text`; likewise if it is not closed. */
+size_t tr_scan_block(const char *text, bool *is_closed);
+
+/* The length of a command's word, or 0 at the command's end. Blanks and semicolons in quotes belong
+ * to it. A comment starts only between words, so that a path may hold a glob. */
+size_t tr_scan_argument(const char *text);

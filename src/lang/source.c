@@ -1,5 +1,7 @@
 #include "lang/source.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 void tr_source_add(tr_pool *pool, tr_source *source, const char *chars, size_t length,
                    tr_position position, bool is_value)
 {
@@ -36,4 +38,21 @@ void tr_position_advance(tr_position *position, const char *from, const char *to
             position->column++;
         }
     }
+}
+
+tr_status tr_source_check_text(tr_task *task, tr_pool *pool, const char *text, size_t length,
+                               tr_position start, const char **out)
+{
+    const char *script = tr_pool_copy(pool, text, length);
+    const char *end = script + length;
+    if (strncmp(script, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        script += strlen(BYTE_ORDER_MARK);
+
+    const char *zero = script + strlen(script);
+    if (zero != end) {
+        tr_position_advance(&start, script, zero);
+        return TR_FAIL_AT(task, start, "expected UTF-8 text, found a zero byte");
+    }
+    *out = script;
+    return TR_OK;
 }

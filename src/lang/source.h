@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
+#include "base/task.h"
 
 typedef struct tr_source_piece {
     size_t offset;        /* where it starts in the source's text */
@@ -30,3 +31,7 @@ tr_position tr_source_locate(const tr_source *source, tr_source_cursor *cursor, 
 
 /* Moves a position over part of a zero-terminated text. Columns count characters, not bytes. */
 void tr_position_advance(tr_position *position, const char *from, const char *to);
+
+/* Gives a zero-terminated copy without a byte order mark, which is what all later steps work on. */
+tr_status tr_source_check_text(tr_task *task, tr_pool *pool, const char *text, size_t length,
+                               tr_position start, const char **out);

@@ -1,7 +1,9 @@
 #include "lang/statement.h"
 
+#include "lang/command.h"
 #include "lang/expression.h"
 #include "lang/literal.h"
+#include "lang/macro.h"
 #include "lang/operator.h"
 
 /* Reads a statement from its keyword on. */
@@ -64,6 +66,8 @@ static tr_status parse_define(tr_parser *parser, tr_statement *statement)
 {
     tr_parser_advance(parser);
     TR_TRY(tr_parser_take_name(parser, "a name for the function", &statement->alias));
+    if (tr_parser_at(parser, "("))
+        return tr_parse_macro(parser, statement);
     if (tr_parser_at(parser, "`"))
         return tr_parser_refuse(parser, "DEFINE of a command in back-ticks");
     return tr_parse_function(parser, &statement->using);
@@ -80,47 +84,6 @@ static tr_status parse_inspection(tr_parser *parser, tr_statement *statement)
     return TR_OK;
 }
 
-static tr_status parse_explain(tr_parser *parser, tr_statement *statement)
-{
-    tr_parser_advance(parser);
-    if (at_command_end(parser))
-        return TR_OK;
-    if (tr_parser_at(parser, "-"))
-        return tr_parser_refuse(parser, "EXPLAIN with options");
-    return tr_parse_input(parser, statement);
-}
-
-static tr_status parse_exec(tr_parser *parser, tr_statement *statement)
-{
-    (void)statement;
-    tr_parser_advance(parser);
-    return at_command_end(parser) ? TR_OK : tr_parser_refuse(parser, "EXEC of a script");
-}
-
-/* Moves to the next argument of SET, and reads it. Quotes go, but escapes stay (GruntParser). */
-static tr_status read_setting(tr_parser *parser, const tr_statement *statement, const char **out)
-{
-    parser->token = tr_lexer_next_argument(&parser->lexer);
-    const tr_token *token = &parser->token;
-    if (at_command_end(parser)) {
-        return TR_FAIL_AT(parser->task, statement->position,
-                          "SET without a value is not supported yet; write SET key value");
-    }
-    if (token->kind == TR_TOKEN_UNCLOSED)
-        return tr_parser_unexpected(parser, "a key and a value");
-    size_t quote_length = token->kind == TR_TOKEN_STRING;
-    *out = tr_pool_copy(parser->pool, token->text + quote_length, token->length - 2 * quote_length);
-    return TR_OK;
-}
-
-static tr_status parse_set(tr_parser *parser, tr_statement *statement)
-{
-    TR_TRY(read_setting(parser, statement, &statement->alias));
-    TR_TRY(read_setting(parser, statement, &statement->text));
-    tr_parser_advance(parser);
-    return TR_OK;
-}
-
 static const statement_syntax *find_statement(const tr_token *keyword)
 {
     static const statement_syntax statements[] = {
@@ -129,12 +92,10 @@ static const statement_syntax *find_statement(const tr_token *keyword)
         {"DEFINE", parse_define, TR_STATEMENT_DEFINE, false},
         {"DUMP", parse_inspection, TR_STATEMENT_DUMP, true},
         {"DESCRIBE", parse_inspection, TR_STATEMENT_DESCRIBE, true},
-        {"EXPLAIN", parse_explain, TR_STATEMENT_EXPLAIN, true},
-        {"SET", parse_set, TR_STATEMENT_SET, true},
-        {"EXEC", parse_exec, TR_STATEMENT_EXEC, true},
+        {"EXPLAIN", tr_parse_explain, TR_STATEMENT_EXPLAIN, true},
+        {"IMPORT", tr_parse_import, TR_STATEMENT_IMPORT, false},
         {.keyword = "ILLUSTRATE"},
-        {.keyword = "IMPORT"},
-        {.keyword = "REGISTER"},
+        {.keyword = "SQL"},
     };
     for (size_t i = 0; i < TR_LENGTH(statements); i++) {
         if (tr_token_is(keyword, statements[i].keyword))
@@ -143,30 +104,11 @@ static const statement_syntax *find_statement(const tr_token *keyword)
     return NULL;
 }
 
-static bool at_unsupported_command(const tr_parser *parser)
-{
-    static const char *const commands[] = {
-        "aliases", "cat",  "cd",      "clear", "copyFromLocal", "copyToLocal", "cp",  "fs",
-        "help",    "kill", "history", "ls",    "mkdir",         "mv",          "pwd", "quit",
-        "rm",      "rmf",  "run",     "sh",    "sql",           NULL,
-    };
-    return tr_token_is_any(&parser->token, commands);
-}
-
-/* `name(`, or the several aliases that only a macro can return. */
-static bool at_macro_call(const tr_parser *parser)
-{
-    return parser->token.kind == TR_TOKEN_NAME &&
-           (tr_parser_next_is(parser, "(") || tr_parser_next_is(parser, ","));
-}
-
 /* What follows `alias =`. */
 static tr_status parse_definition(tr_parser *parser, tr_statement **out)
 {
     if (tr_parser_at_operator(parser))
         return tr_parse_operator(parser, out);
-    if (parser->token.kind == TR_TOKEN_NAME && tr_parser_next_is(parser, "("))
-        return tr_parser_refuse(parser, "a macro");
 
     tr_token start = parser->token;
     *out = tr_statement_new(parser, TR_STATEMENT_ALIAS);
@@ -206,24 +148,25 @@ tr_status tr_parse_statement(tr_parser *parser, tr_statement **out)
     bool is_assignment = tr_token_is(token, "=>") ||
                          (token->kind == TR_TOKEN_NAME && tr_parser_next_is(parser, "="));
     const statement_syntax *syntax = is_assignment ? NULL : find_statement(token);
+    bool ends_with_line = syntax && syntax->ends_with_line;
 
-    if (is_assignment) {
-        TR_TRY(parse_assignment(parser, out));
-    } else if (syntax) {
+    if (syntax) {
         TR_TRY(parse_keyword_statement(parser, syntax, out));
+    } else if (tr_parser_at_macro_call(parser)) {
+        TR_TRY(tr_parse_macro_call(parser, out));
+    } else if (is_assignment) {
+        TR_TRY(parse_assignment(parser, out));
     } else if (tr_parser_at_operator(parser)) {
         TR_TRY(tr_parse_operator(parser, out));
-    } else if (at_unsupported_command(parser)) {
-        return tr_parser_refuse(parser, tr_pool_printf(parser->pool, "the command %s",
-                                                       tr_token_describe(parser->pool, token)));
-    } else if (at_macro_call(parser)) {
-        return tr_parser_refuse(parser, "a macro");
+    } else if (tr_parser_at_command(parser)) {
+        TR_TRY(tr_parse_command(parser, out));
+        ends_with_line = true;
     } else {
         return tr_parser_unexpected(parser, "'alias = ...' or a statement such as STORE or DUMP");
     }
 
-    bool is_ended_by_line = syntax && syntax->ends_with_line && token->starts_line;
-    if (at_statement_end(parser) || is_ended_by_line || parser->is_after_block)
+    if (at_statement_end(parser) || (ends_with_line && token->starts_line) ||
+        parser->is_after_block)
         return TR_OK;
     return tr_parser_unexpected(parser, "';'");
 }

@@ -53,7 +53,7 @@ static void mistakes(void **state)
         {"%declare 1 x", "1:10: expected a parameter name, found '1'"},
         {"%default p\nDUMP a;", "1:11: expected the parameter's value"},
         {"%default p 'x", "1:12: expected a closing '"},
-        {"%declare p `date`", "1:12: a command in back-ticks is not supported yet"},
+        {"%declare p `exit 3`", "1:12: the command `exit 3` failed with status 3"},
     };
     check_errors(*state, cases, TR_LENGTH(cases));
 }

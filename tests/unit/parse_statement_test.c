@@ -58,11 +58,28 @@ static void commands_end_with_their_line(void **state)
 {
     static const syntax_case cases[] = {
         {"DUMP a\nDESCRIBE a::b -- why\nEXPLAIN a\nEXPLAIN\nexec\ndump\nDUMP @",
-         "dump a; describe a::b; explain a; explain; exec; dump @; dump @"},
+         "dump a; describe a::b; explain a; explain; command; dump @; dump @"},
         {"SET job.name 'a b; c'\nset a-b /x/y:1; SET 'k' 2.5g",
          "job.name=set 'a b; c'; a-b=set '/x/y:1'; k=set '2.5g'"},
+        {"rmf a/* 'b c' -- it's\nLS\nfs -cat $given/*/x;cat = rm;",
+         "command <a/*> <b c>; command; command <-cat> <value/*/x>; cat=alias rm"},
+        {"sh a 'b; \\'c' \"it's\" | d; DUMP $given",
+         "command 'a 'b; '\\''c' \"it's\" | d'; dump value"},
         {"DEFINE Up org.x.Upper('en'); DEFINE C COUNT",
          "Up=define using:org.x.Upper 'en'; C=define using:COUNT"},
+    };
+    check_scripts(*state, cases, TR_LENGTH(cases));
+}
+
+static void macros(void **state)
+{
+    static const syntax_case cases[] = {
+        {"DEFINE m(a, b) RETURNS c { $c = '}' /* } */ {} } DUMP $given",
+         "macro in<a> in<b> out<c>; dump value"},
+        {"define m\n() returns void {};", "macro"},
+        {"cat(); a, b = m(c, -1.5, $0, 'x == \\'\\t\\'');",
+         "call; call in<c> in<-1.5> in<$0> in<x == '\\t'> out<a> out<b>"},
+        {"IMPORT 'x.macro';", "import 'x.macro'"},
     };
     check_scripts(*state, cases, TR_LENGTH(cases));
 }
@@ -110,15 +127,10 @@ static void missing_features_are_refused_by_name(void **state)
 {
     static const syntax_case cases[] = {
         {"a = STREAM b THROUGH `cat`;", "1:5: STREAM is not supported yet"},
-        {"REGISTER /lib/*.jar", "1:1: REGISTER is not supported yet"},
-        {"sh echo it's", "1:1: the command 'sh' is not supported yet"},
-        {"exec child.pig", "1:6: EXEC of a script is not supported yet"},
-        {"EXPLAIN -dot a", "1:9: EXPLAIN with options is not supported yet"},
-        {"SET key;", "1:1: SET without a value is not supported yet"},
+        {"REGISTER f.py USING jython AS f", "1:1: REGISTER ... USING is not supported yet"},
+        {"a = MAPREDUCE 'j.jar' STORE b;", "1:5: MAPREDUCE or NATIVE is not supported,"},
+        {"EXPLAIN -dot a", "1:1: EXPLAIN -dot is not supported"},
         {"DEFINE c `cat`;", "1:10: DEFINE of a command in back-ticks is not supported yet"},
-        {"DEFINE m(a) RETURNS b { $b = $a; };", "1:1: a macro is not supported yet"},
-        {"a = m(b);", "1:5: a macro is not supported yet"},
-        {"a, b = m(c);", "1:1: a macro is not supported yet"},
         {"a = CROSS b, c PARTITION BY p;", "1:16: PARTITION BY is not supported yet"},
         {"a = ORDER b BY x USING F;", "1:18: ORDER ... USING is not supported yet"},
         {"a = LOAD 'x' USING F('\\u0000');",
@@ -142,6 +154,7 @@ static void a_script_may_be_cut_anywhere(void **state)
 {
     static const char script[] =
         "%declare p 'a\\'b' -- c\n/* d */ SET k 'v'\n"
+        "DEFINE m(a) RETURNS b { $b = `}` '}'; } x, y = m('\\'', -1); sh a \\; \"b\"\n"
         "a = LOAD '${given}\\u00e9é' USING F('\\$') AS (b:{t:(m:[int])});\n"
         "c = FOREACH a { d = LIMIT b 1e+3F; GENERATE ([])x#'k', $0 .., a::b ? -1 : .5; }";
     fixture *f = *state;
@@ -157,8 +170,8 @@ static void a_zero_byte_is_an_error(void **state)
 {
     fixture *f = *state;
     tr_statements statements;
-    tr_status status =
-        tr_parse_script(&f->task, &f->pool, "test.pig", "a\0 ", 3, &(tr_name_map){0}, &statements);
+    tr_status status = tr_parse_script(&f->task, &f->pool, "test.pig", "a\0 ", 3,
+                                       &(tr_parameters){0}, &statements);
     assert_fails(f, status, "zero byte");
 }
 
@@ -168,6 +181,7 @@ int main(void)
         FIXTURE_TEST(operators),
         FIXTURE_TEST(foreach_blocks),
         FIXTURE_TEST(commands_end_with_their_line),
+        FIXTURE_TEST(macros),
         FIXTURE_TEST(layout_does_not_matter),
         FIXTURE_TEST(mistakes_are_located_and_explained),
         FIXTURE_TEST(missing_features_are_refused_by_name),

@@ -130,6 +130,12 @@ static inline void spell_clauses(tr_pool *pool, const tr_statement *statement, t
         tr_text_printf(pool, out, " dense");
 }
 
+static inline void spell_words(tr_pool *pool, const char *label, tr_strings words, tr_text *out)
+{
+    for (uint32_t i = 0; i < words.count; i++)
+        tr_text_printf(pool, out, " %s<%s>", label, words.items[i]);
+}
+
 static inline void spell_lists(tr_pool *pool, const tr_statement *statement, tr_text *out)
 {
     for (uint32_t i = 0; i < statement->items.count; i++) {
@@ -159,9 +165,10 @@ static inline void spell_lists(tr_pool *pool, const tr_statement *statement, tr_
 static inline const char *spell_statements(tr_pool *pool, tr_statements statements)
 {
     static const char *const kinds[] = {
-        "load",  "filter", "foreach", "group",    "join",    "cross",  "order", "distinct",
-        "limit", "union",  "rank",    "cube",     "sample",  "assert", "alias", "value",
-        "split", "store",  "dump",    "describe", "explain", "define", "set",   "exec",
+        "load",     "filter", "foreach", "group",  "join",  "cross",    "order",
+        "distinct", "limit",  "union",   "rank",   "cube",  "sample",   "assert",
+        "alias",    "value",  "split",   "store",  "dump",  "describe", "explain",
+        "define",   "set",    "command", "import", "macro", "call",
     };
     tr_text text = {0};
     for (uint32_t i = 0; i < statements.count; i++) {
@@ -173,6 +180,10 @@ static inline const char *spell_statements(tr_pool *pool, tr_statements statemen
             spell_input(pool, &statement->inputs.items[j], &text);
         spell_clauses(pool, statement, &text);
         spell_lists(pool, statement, &text);
+        if (statement->kind == TR_STATEMENT_COMMAND && !statement->text)
+            spell_words(pool, "", statement->words, &text);
+        spell_words(pool, "in", statement->macro.arguments, &text);
+        spell_words(pool, "out", statement->macro.results, &text);
     }
     return tr_text_get(&text);
 }
@@ -180,9 +191,9 @@ static inline const char *spell_statements(tr_pool *pool, tr_statements statemen
 /* The scripts of the tests may use $given and $lines. */
 static inline tr_status parse_text(fixture *f, const char *script, tr_statements *out)
 {
-    tr_name_map parameters = {0};
-    tr_name_map_set(&f->pool, &parameters, "given", "value");
-    tr_name_map_set(&f->pool, &parameters, "lines", "x,\n\ny");
+    tr_parameters parameters = {0};
+    tr_name_map_set(&f->pool, &parameters.values, "given", "value");
+    tr_name_map_set(&f->pool, &parameters.values, "lines", "x,\n\ny");
     return tr_parse_script(&f->task, &f->pool, "test.pig", script, strlen(script), &parameters,
                            out);
 }
