@@ -3,7 +3,7 @@
 enum { CHARARRAY_TAG = 55, TUPLE_TAG = 110 };
 
 const tr_bin_layout tr_bin_layouts[UINT8_MAX + 1] = {
-    [TR_BIN_NULL] = {true, TR_DYNAMIC},
+    [TR_BIN_NULL] = {true, TR_DYNAMIC, .fixed_bytes = 0},
     [5] = {true, TR_BOOLEAN, .fixed_bytes = 1},
     [10] = {true, TR_INT, .fixed_bytes = 4},
     [15] = {true, TR_LONG, .fixed_bytes = 8},

@@ -28,7 +28,7 @@ typedef struct tr_bin_layout {
     uint8_t fixed_bytes; /* of content that has no length */
 } tr_bin_layout;
 
-/* By tag. A null has no content, and its kind means nothing. */
+/* By tag. A null has the kind DYNAMIC, which no other value has. */
 extern const tr_bin_layout tr_bin_layouts[UINT8_MAX + 1];
 
 uint8_t tr_bin_tag_of(tr_kind kind);

@@ -71,7 +71,7 @@ static tr_status decode_text(tr_task *task, column in, const tr_type *type, cons
     return tr_parse_text(task, &text, type, out);
 }
 
-/* The words are known by their first letters. Anything else has to be read as text. */
+/* Only true and false start with a small letter. Anything else has to be read as text. */
 static tr_status decode_booleans(tr_task *task, column in, const tr_type *type, const tr_vec **out)
 {
     tr_vec *booleans = TR_NEED(tr_vec_new(task, type, in.sel.count));
@@ -79,7 +79,7 @@ static tr_status decode_booleans(tr_task *task, column in, const tr_type *type, 
         const tr_json_value *value = value_at(in, row);
         if (is_null(value))
             TR_TRY(tr_vec_set_null(task, booleans, row));
-        else if (value->kind == TR_JSON_BARE && tr_is_letter(*value->start))
+        else if (value->kind == TR_JSON_BARE && *value->start >= 'a')
             booleans->booleans[row] = *value->start == 't';
         else
             return decode_text(task, in, type, out);

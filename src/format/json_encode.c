@@ -33,9 +33,9 @@ static tr_status encode(tr_task *task, const tr_vec *vec, const tr_type *type, e
 static bool is_plain(const tr_str *string)
 {
     const char *bytes = tr_str_bytes(string);
-    for (size_t done = 0; done < string->length; done += sizeof(tr_json_block)) {
+    for (size_t done = 0; done < string->length; done += sizeof(tr_byte_vector)) {
         size_t plain = tr_json_first_special(bytes + done);
-        if (plain < sizeof(tr_json_block))
+        if (plain < sizeof(tr_byte_vector))
             return done + plain >= string->length;
     }
     return true;

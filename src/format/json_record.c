@@ -54,12 +54,12 @@ static tr_status index_names(tr_task *task, const tr_type *tuple, matcher *state
 
 TR_INLINE bool starts_with_lead(const char *text, lead expected)
 {
-    for (size_t done = 0; done < expected.length; done += sizeof(tr_json_block)) {
+    for (size_t done = 0; done < expected.length; done += sizeof(tr_byte_vector)) {
         size_t same =
             tr_json_first(tr_json_load(text + done) != tr_json_load(expected.text + done));
         if (TR_LIKELY(done + same >= expected.length))
             return true;
-        if (same < sizeof(tr_json_block))
+        if (same < sizeof(tr_byte_vector))
             return false;
     }
     return false;

@@ -36,7 +36,7 @@ const char *tr_json_finish_string(const char *next, tr_json_value *string)
 {
     string->flags |= TR_JSON_MAY_PASS_ASCII;
     for (;;) {
-        tr_json_block bytes = tr_json_load(next);
+        tr_byte_vector bytes = tr_json_load(next);
         size_t count = tr_json_first((bytes == '"') | (bytes == '\\') | ((bytes & ~0x1f) == 0));
         next += count;
         if (count == sizeof bytes)
@@ -70,12 +70,23 @@ static bool is_opening(char c)
     return c == '{' || c == '[';
 }
 
+static const char *read_non_finite(const char *start)
+{
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    for (size_t i = 0; i < TR_LENGTH(words); i++) {
+        if (memcmp(start, words[i], strlen(words[i])) == 0)
+            return start + strlen(words[i]);
+    }
+    return NULL;
+}
+
 static const char *skip_flat_value(const char *start)
 {
     tr_json_value unused;
     if (*start == '"')
         return tr_json_read_string(start, &unused);
-    return tr_is_letter(*start) ? tr_json_read_word(start) : tr_json_read_number(start);
+    const char *end = tr_is_letter(*start) ? tr_json_read_word(start) : tr_json_read_number(start);
+    return end ? end : read_non_finite(start);
 }
 
 /* From after an opening bracket or a comma, to the start of the member's value. */

@@ -2,15 +2,12 @@
  * here, so a value that is never used costs only the walk over it.
  *
  * All text is padded and ends with a line feed, which no token may hold. So there are no bounds to
- * check. The grammar is strict, as Jackson's is. A function that reads returns the end of what it
- * read, or NULL if the text is damaged. */
+ * check. The grammar is strict, as Jackson's is, but for the NaN and Infinity that Python writes. A
+ * function that reads returns the end of what it read, or NULL if the text is damaged. */
 #pragma once
 
 #include "base/task.h"
-
-#if defined(__x86_64__)
-#include <emmintrin.h>
-#endif
+#include "format/simd_bits.h"
 
 /* Deeper nesting counts as damage. */
 enum { TR_JSON_MAX_DEPTH = 1000 };
@@ -38,34 +35,23 @@ typedef struct tr_json_value {
     uint16_t flags;
 } tr_json_value;
 
-/* The compiler's vectors, which become SSE2, NEON or plain words. */
-typedef signed char tr_json_block __attribute__((vector_size(16)));
-
-TR_INLINE tr_json_block tr_json_load(const char *text)
+TR_INLINE tr_byte_vector tr_json_load(const char *text)
 {
-    tr_json_block block;
+    tr_byte_vector block;
     memcpy(&block, text, sizeof block);
     return block;
 }
 
 /* The place of the first match in a comparison's result, or the size of a block. */
-TR_INLINE size_t tr_json_first(tr_json_block matches)
+TR_INLINE size_t tr_json_first(tr_byte_vector matches)
 {
-#if defined(__x86_64__)
-    return (size_t)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)matches) | 1U << 16);
-#else
-    uint64_t halves[2];
-    memcpy(halves, &matches, sizeof halves);
-    if (halves[0])
-        return (size_t)__builtin_ctzll(halves[0]) / 8;
-    return halves[1] ? 8 + (size_t)__builtin_ctzll(halves[1]) / 8 : 16;
-#endif
+    return (size_t)__builtin_ctzll(tr_top_bits_of(matches) | 1U << sizeof matches);
 }
 
 /* The place of a block's first quote, backslash, control byte or byte beyond ASCII. */
 TR_INLINE size_t tr_json_first_special(const char *text)
 {
-    tr_json_block bytes = tr_json_load(text);
+    tr_byte_vector bytes = tr_json_load(text);
     return tr_json_first((bytes == '"') | (bytes == '\\') | (bytes < ' '));
 }
 
@@ -80,8 +66,8 @@ TR_INLINE const char *tr_json_skip_blanks(const char *next)
 TR_INLINE const char *tr_json_read_digits(const char *start)
 {
     const char *next = start;
-    for (size_t count = sizeof(tr_json_block); count == sizeof(tr_json_block); next += count) {
-        tr_json_block bytes = tr_json_load(next);
+    for (size_t count = sizeof(tr_byte_vector); count == sizeof(tr_byte_vector); next += count) {
+        tr_byte_vector bytes = tr_json_load(next);
         count = tr_json_first((bytes < '0') | (bytes > '9'));
     }
     return next > start ? next : NULL;
@@ -106,7 +92,7 @@ const char *tr_json_finish_string(const char *next, tr_json_value *string);
 TR_INLINE const char *tr_json_read_string(const char *quote, tr_json_value *out)
 {
     /* Two blocks at a time, since a branch between short and middling strings is not foreseen. */
-    const size_t block = sizeof(tr_json_block);
+    const size_t block = sizeof(tr_byte_vector);
     const char *next = quote + 1;
     for (size_t count = 2 * block; count == 2 * block; next += count) {
         size_t first = tr_json_first_special(next);
@@ -121,10 +107,10 @@ TR_INLINE const char *tr_json_read_word(const char *start)
 {
     uint64_t word = tr_load_word(start);
     bool is_false = (word ^ tr_load_word("false\0\0")) << 24 == 0;
-    bool is_short = ((word ^ tr_load_word("true\0\0\0")) << 32 == 0) |
-                    ((word ^ tr_load_word("null\0\0\0")) << 32 == 0);
+    bool is_true = (word ^ tr_load_word("true\0\0\0")) << 32 == 0;
+    bool is_null = (word ^ tr_load_word("null\0\0\0")) << 32 == 0;
     const char *end = start + 4 + is_false;
-    return (is_short | is_false) && !tr_is_letter(*end) && !tr_is_digit(*end) ? end : NULL;
+    return (is_true | is_null | is_false) && !tr_is_letter(*end) && !tr_is_digit(*end) ? end : NULL;
 }
 
 /* Reads any value, after blanks. */
@@ -135,15 +121,11 @@ TR_INLINE const char *tr_json_read_value(const char *start, tr_json_value *out)
 {
     if (*start == '"')
         return tr_json_read_string(start, out);
-    const char *end;
-    if (tr_is_digit(*start) | (*start == '-'))
-        end = tr_json_read_number(start);
-    else if (tr_is_letter(*start))
-        end = tr_json_read_word(start);
-    else
+    const char *end = tr_is_letter(*start) ? tr_json_read_word(start) : tr_json_read_number(start);
+    if (!end)
         return tr_json_read_any(start, out);
     tr_json_kind kind = *start == 'n' ? TR_JSON_NULL : TR_JSON_BARE;
-    *out = (tr_json_value){start, end ? (uint32_t)(end - start) : 0, .kind = kind};
+    *out = (tr_json_value){start, (uint32_t)(end - start), .kind = kind};
     return end;
 }
 
