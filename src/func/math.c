@@ -66,7 +66,7 @@ const tr_function tr_math_functions[] = {
     TR_REAL_ENTRY("CEIL", "The nearest whole number that is not less.", round_up),
     TR_REAL_ENTRY("SQRT", "The square root.", square_root),
     TR_REAL_ENTRY("CBRT", "The cube root.", cube_root),
-    TR_REAL_ENTRY("EXP", "e to the power of the number.", exponential),
+    TR_REAL_ENTRY("EXP", "The constant e to the power of the number.", exponential),
     TR_REAL_ENTRY("LOG", "The natural logarithm.", natural_log),
     TR_REAL_ENTRY("LOG10", "The logarithm to base 10.", decimal_log),
     TR_REAL_ENTRY("SIN", "The sine of an angle in radians.", sine),

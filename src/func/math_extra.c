@@ -105,7 +105,8 @@ static const char min_help[] = "The lesser of two numbers; null if either is nul
 static const char max_help[] = "The greater of two numbers, or the one that is not null.";
 
 const tr_function tr_math_extra_functions[] = {
-    TR_REAL_ENTRY(MATH("EXPM1"), "e to the power of the number, less 1.", exp_minus_one),
+    TR_REAL_ENTRY(MATH("EXPM1"), "The constant e to the power of the number, less 1.",
+                  exp_minus_one),
     TR_REAL_ENTRY(MATH("LOG1P"), "The natural logarithm of 1 plus the number.", log_one_plus),
     TR_REAL_ENTRY(MATH("RINT"), "The nearest whole number; halves go to even.", round_to_even),
     TR_REAL_ENTRY(MATH("toDegrees"), "Radians as degrees.", to_degrees),
