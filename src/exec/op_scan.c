@@ -3,7 +3,7 @@
  * order. A file that cannot be split goes to the morsel in which it starts. */
 #include "exec/operator.h"
 
-enum { OPENING_COST_BYTES = 8192, MORSELS_PER_THREAD = 16 };
+enum { OPENING_COST_BYTES = 8192, MORSELS_PER_THREAD = 16, COMPRESSED_BYTE_COST = 8 };
 #define SMALLEST_MORSEL_BYTES (64 * TR_KIB)
 
 typedef struct scan_op {
@@ -17,6 +17,11 @@ static bool is_read_whole(const tr_node *node, const tr_file_entry *file)
     return node->scan.loader.reads_whole_files || tr_codec_of_path(file->path) != TR_CODEC_NONE;
 }
 
+static uint64_t cost_of(const tr_file_entry *file)
+{
+    return file->bytes * (tr_codec_of_path(file->path) == TR_CODEC_NONE ? 1 : COMPRESSED_BYTE_COST);
+}
+
 static void open_scan(tr_task *task, tr_pool *pool, tr_op *op)
 {
     scan_op *scan = (scan_op *)op;
@@ -24,7 +29,7 @@ static void open_scan(tr_task *task, tr_pool *pool, tr_op *op)
     size_t opening_cost = tr_min(OPENING_COST_BYTES, op->settings.split_bytes / 2);
     scan->file_starts = TR_POOL_NEW(pool, uint64_t, (size_t)files.count + 1);
     for (uint32_t i = 0; i < files.count; i++)
-        scan->file_starts[i + 1] = scan->file_starts[i] + files.items[i].bytes + opening_cost;
+        scan->file_starts[i + 1] = scan->file_starts[i] + cost_of(&files.items[i]) + opening_cost;
     size_t even_share =
         scan->file_starts[files.count] / MORSELS_PER_THREAD / tr_workers_count(task);
     scan->morsel_bytes =

@@ -1,7 +1,9 @@
-/* STORE and DUMP. Threads encode rows into pieces at the same time; the pieces go into the one part
- * file in the order of their morsels. A piece that is early is parked, and whichever thread finds
- * the file free writes all that is due, while the others go on encoding. */
+/* STORE and DUMP. Threads encode and compress rows into pieces at the same time; the pieces go into
+ * the one part file in the order of their morsels. A piece that is early is parked, and whichever
+ * thread finds the file free writes all that is due, while the others go on encoding. */
 #include "exec/operator.h"
+#include "fs/compress.h"
+#include "fs/file_set.h"
 
 #define PIECE_BYTES (256 * TR_KIB)
 #define MOST_PARKED_BYTES (128 * TR_MIB)
@@ -11,14 +13,17 @@ typedef struct piece {
     uint64_t morsel;
     uint64_t row_count;
     tr_buffer text;
-    tr_buffer spare_text;
+    tr_buffer earlier_text; /* as it was before being framed or compressed */
 } piece;
 
 typedef struct store_op {
     tr_op op;
     tr_budget *budget;
     uint32_t worker_count;
-    piece **filling; /* by worker */
+    tr_codec piece_codec;
+    size_t piece_bytes;
+    tr_file_set own_files; /* for a storer that names them */
+    piece **filling;       /* by worker */
     pthread_mutex_t file_lock;
     pthread_mutex_t list_lock; /* guards what follows */
     piece *parked;             /* by morsel, and within one in order */
@@ -31,6 +36,11 @@ static void open_store(tr_task *task, tr_pool *pool, tr_op *op)
     store_op *store = (store_op *)op;
     store->budget = task->budget;
     store->worker_count = tr_workers_count(task);
+    const tr_node *node = op->node;
+    store->piece_codec = node->store.storer.names_own_files ? TR_CODEC_NONE : node->store.codec;
+    store->piece_bytes =
+        store->piece_codec == TR_CODEC_NONE ? PIECE_BYTES : TR_COMPRESSED_PIECE_BYTES;
+    store->own_files = tr_file_set_make(task->budget, node->store.output, node->store.codec);
     store->filling = TR_POOL_NEW(pool, piece *, store->worker_count);
     store->file_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     store->list_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -47,12 +57,17 @@ static piece *new_piece(store_op *store)
         found = tr_block_new(store->budget, sizeof *found);
         if (!found)
             return NULL;
-        found->text = found->spare_text = tr_buffer_make(store->budget);
+        found->text = found->earlier_text = tr_buffer_make(store->budget);
     }
     found->next = NULL;
     found->row_count = 0;
     found->text.length = 0;
     return found;
+}
+
+static size_t held_bytes(const piece *full)
+{
+    return full->text.capacity + full->earlier_text.capacity;
 }
 
 /* Returns how many bytes are parked. */
@@ -64,7 +79,7 @@ static size_t park(store_op *store, piece *full)
         place = &(*place)->next;
     full->next = *place;
     *place = full;
-    size_t bytes = store->parked_bytes += full->text.capacity;
+    size_t bytes = store->parked_bytes += held_bytes(full);
     pthread_mutex_unlock(&store->list_lock);
     return bytes;
 }
@@ -81,10 +96,20 @@ static piece *swap_for_due(store_op *store, piece *written, uint64_t last_morsel
     piece *due = store->parked && store->parked->morsel <= last_morsel ? store->parked : NULL;
     if (due) {
         store->parked = due->next;
-        store->parked_bytes -= due->text.capacity;
+        store->parked_bytes -= held_bytes(due);
     }
     pthread_mutex_unlock(&store->list_lock);
     return due;
+}
+
+static tr_status write_piece(tr_task *task, store_op *store, const piece *due)
+{
+    const tr_node *node = store->op.node;
+    if (node->store.storer.names_own_files)
+        return tr_file_set_add(task, &store->own_files, &due->text);
+    if (store->piece_codec != TR_CODEC_NONE)
+        return tr_output_write_compressed(task, node->store.output, &due->earlier_text, &due->text);
+    return tr_output_write(task, node->store.output, due->text.bytes, due->text.length);
 }
 
 /* The caller has the file lock. `own_morsel` is one that it may still add to, or UINT64_MAX. Pieces
@@ -99,29 +124,39 @@ static tr_status write_due(tr_task *task, store_op *store, uint64_t own_morsel)
             status == TR_OK ? tr_min(own_morsel, tr_workers_oldest_other(task)) : 0;
         due = swap_for_due(store, due, last_morsel);
         if (due)
-            status = tr_output_write(task, store->op.node->store.output, due->text.bytes,
-                                     due->text.length);
+            status = write_piece(task, store, due);
     } while (due);
     pthread_mutex_unlock(&store->file_lock);
     return status;
 }
 
-static tr_status frame(tr_task *task, const tr_format_use *storer, piece *full)
+/* Empties a piece's text, for a new form of what it held. */
+static tr_bytes set_text_aside(piece *full)
 {
-    tr_buffer plain = full->text;
-    full->text = full->spare_text;
+    tr_buffer text = full->text;
+    full->text = full->earlier_text;
     full->text.length = 0;
-    full->spare_text = plain;
-    return storer->format->frame(task, storer->settings, (tr_bytes){plain.bytes, plain.length},
-                                 full->row_count, &full->text);
+    full->earlier_text = text;
+    return (tr_bytes){text.bytes, text.length};
+}
+
+static tr_status seal(tr_task *task, const store_op *store, piece *full)
+{
+    const tr_format_use *storer = &store->op.node->store.storer;
+    if (storer->format->frame) {
+        tr_bytes rows = set_text_aside(full);
+        TR_TRY(storer->format->frame(task, storer->settings, rows, full->row_count, &full->text));
+    }
+    if (store->piece_codec == TR_CODEC_NONE)
+        return TR_OK;
+    tr_bytes plain = set_text_aside(full);
+    return tr_compress_piece(task, store->piece_codec, plain.bytes, plain.length, &full->text);
 }
 
 static tr_status hand_over(tr_task *task, store_op *store, uint64_t own_morsel)
 {
     piece *full = store->filling[task->worker];
-    const tr_format_use *storer = &store->op.node->store.storer;
-    if (storer->format->frame)
-        TR_TRY(frame(task, storer, full));
+    TR_TRY(seal(task, store, full));
     store->filling[task->worker] = NULL;
     if (park(store, full) <= tr_min(MOST_PARKED_BYTES, store->budget->limit_bytes / 16))
         return pthread_mutex_trylock(&store->file_lock) == 0 ? write_due(task, store, own_morsel)
@@ -145,7 +180,8 @@ static tr_status push_store(tr_task *task, tr_op *op, uint32_t input, tr_batch *
     TR_TRY(tr_eval(task, op->node->exprs.items[0], batch, &rows));
     TR_TRY(storer->format->write(task, storer->settings, rows, &(*filling)->text));
     (*filling)->row_count += rows->count;
-    return (*filling)->text.length >= PIECE_BYTES ? hand_over(task, store, task->morsel) : TR_OK;
+    return (*filling)->text.length >= store->piece_bytes ? hand_over(task, store, task->morsel)
+                                                         : TR_OK;
 }
 
 static tr_status end_store_morsel(tr_task *task, tr_op *op)
@@ -158,7 +194,8 @@ static tr_status finish_store(tr_task *task, tr_op *op)
 {
     store_op *store = (store_op *)op;
     pthread_mutex_lock(&store->file_lock);
-    return write_due(task, store, UINT64_MAX);
+    TR_TRY(write_due(task, store, UINT64_MAX));
+    return tr_file_set_finish(task, &store->own_files);
 }
 
 static void free_pieces(store_op *store, piece **list)
@@ -167,7 +204,7 @@ static void free_pieces(store_op *store, piece **list)
         piece *first = *list;
         *list = first->next;
         tr_buffer_clear(&first->text);
-        tr_buffer_clear(&first->spare_text);
+        tr_buffer_clear(&first->earlier_text);
         tr_block_free(store->budget, first, sizeof *first);
     }
 }
@@ -179,6 +216,7 @@ static void close_store(tr_op *op)
         free_pieces(store, &store->filling[i]);
     free_pieces(store, &store->parked);
     free_pieces(store, &store->spare);
+    tr_file_set_clear(&store->own_files);
 }
 
 const tr_op_class tr_op_store = {

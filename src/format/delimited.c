@@ -1,14 +1,58 @@
 #include "format/delimited.h"
 
+#include <stdlib.h>
+#include <unistr.h>
+
 #include "data/list.h"
 #include "format/field_source.h"
 #include "format/line_reader.h"
 #include "format/text_index.h"
+#include "fs/path.h"
+
+/* The escapes that StorageUtil reads: `\t`, `\x` with a hexadecimal byte, `\u` with a decimal one.
+ */
+static bool read_escaped_delimiter(const char *escape, char *out)
+{
+    if (escape[1] == 't') {
+        *out = '\t';
+        return true;
+    }
+    if (escape[1] != 'x' && escape[1] != 'u')
+        return false;
+    char *end;
+    long byte = strtol(escape + 2, &end, escape[1] == 'x' ? 16 : 10);
+    *out = (char)byte;
+    return end > escape + 2 && *end == '\0' && byte >= 0 && byte <= UINT8_MAX;
+}
+
+tr_status tr_delimited_set_delimiter(tr_task *task, const char *format_name, const char *text,
+                                     tr_delimited_style *style)
+{
+    size_t length = strlen(text);
+    if (length > 1 && text[0] == '\\' && read_escaped_delimiter(text, style->delimiter)) {
+        style->delimiter_length = 1;
+    } else if (length > 0 && (size_t)u8_mblen((const uint8_t *)text, length) == length) {
+        memcpy(style->delimiter, text, length);
+        style->delimiter_length = length;
+    } else {
+        return TR_FAIL(task, "%s's delimiter must be a single character, not '%s'", format_name,
+                       text);
+    }
+    return TR_OK;
+}
+
+/* What stays the same throughout a split. */
+typedef struct text_scan {
+    const tr_delimited_style *style;
+    const tr_scan_request *request;
+    tr_bytes tag; /* padded; empty if there is none */
+} text_scan;
 
 typedef struct text_batch {
     tr_batch batch;
     const tr_delimited_style *style;
     const tr_scan_column *columns;
+    tr_bytes tag;
     const char *text;
     const uint32_t *separators;
     const uint32_t *line_starts; /* from this batch's first line */
@@ -66,15 +110,35 @@ static tr_status locate_field(tr_task *task, const text_batch *lines, uint32_t f
     return TR_OK;
 }
 
+static void put_tag(const text_batch *lines, uint32_t index, const tr_slices *out)
+{
+    out->starts[index] = lines->tag.bytes;
+    out->lengths[index] = (uint32_t)lines->tag.length;
+}
+
+/* `field` counts the tag, if there is one. */
+static tr_status locate_column(tr_task *task, const text_batch *lines, uint32_t field, tr_sel sel,
+                               tr_slices *out)
+{
+    bool is_tagged = lines->tag.length > 0;
+    if (!is_tagged || field > 0)
+        return locate_field(task, lines, field - is_tagged, sel, out);
+    TR_TRY(tr_slices_new(task, sel.count, out));
+    for (uint32_t i = 0; i < sel.count; i++)
+        put_tag(lines, i, out);
+    return TR_OK;
+}
+
 static tr_status parse_whole_rows(tr_task *task, const text_batch *lines, tr_sel sel,
                                   const tr_vec **out)
 {
     uint32_t *offsets = TR_SCRATCH(task, uint32_t, (size_t)sel.count + 1);
+    uint32_t tag_count = lines->tag.length > 0;
     size_t total = 0;
     for (uint32_t i = 0; i < sel.count; i++) {
         const uint32_t *line = &lines->line_starts[tr_sel_row(sel, i)];
         offsets[i] = (uint32_t)total;
-        total += line[1] - line[0];
+        total += tag_count + line[1] - line[0];
     }
     TR_TRY(tr_vec_check_rows(task, total));
     offsets[sel.count] = (uint32_t)total;
@@ -82,10 +146,12 @@ static tr_status parse_whole_rows(tr_task *task, const text_batch *lines, tr_sel
     tr_slices fields;
     TR_TRY(tr_slices_new(task, (uint32_t)total, &fields));
     fields.empty_is_null = lines->style->empty_is_null;
-    fields.is_ascii = lines->is_ascii;
+    fields.is_ascii = lines->is_ascii && !tag_count;
     for (uint32_t i = 0; i < sel.count; i++) {
         uint32_t field = lines->line_starts[tr_sel_row(sel, i)];
-        for (uint32_t place = offsets[i]; place < offsets[i + 1]; place++)
+        if (tag_count)
+            put_tag(lines, offsets[i], &fields);
+        for (uint32_t place = offsets[i] + tag_count; place < offsets[i + 1]; place++)
             locate(lines, field++, place + 1 == offsets[i + 1], place, &fields);
     }
     const tr_vec *values;
@@ -103,7 +169,7 @@ static tr_status fetch_column(tr_task *task, tr_batch *batch, uint32_t index, tr
     tr_position user = task->position;
     task->position = column->position;
     tr_slices text;
-    TR_TRY(locate_field(task, lines, column->field, sel, &text));
+    TR_TRY(locate_column(task, lines, column->field, sel, &text));
     TR_TRY(tr_scan_column_parse(task, column, text, out));
     task->position = user;
     return TR_OK;
@@ -182,15 +248,50 @@ static tr_status index_lines(tr_task *task, const tr_delimited_style *style, tr_
     return TR_OK;
 }
 
-static tr_status send_lines(tr_task *task, const tr_delimited_style *style,
-                            const tr_scan_request *request, const char *text,
+/* The same index for records with an end of the script's choosing, in which a line break is just a
+ * character. Closes up the text, so that one byte lies between records. */
+static tr_status index_records(tr_task *task, const tr_delimited_style *style, tr_bytes record_end,
+                               tr_lines lines, tr_text_index *index)
+{
+    *index = (tr_text_index){0};
+    index->separators = TR_SCRATCH(task, uint32_t, lines.length + 2);
+    index->line_starts = TR_SCRATCH(task, uint32_t, lines.length / record_end.length + 2);
+    index->separators[0] = UINT32_MAX;
+    index->line_starts[0] = 0;
+    bool has_fields = !style->is_whole_line;
+    uint32_t count = 0;
+    char *out = lines.text;
+    for (size_t done = 0; done < lines.length;) {
+        const char *record = lines.text + done;
+        const char *found =
+            memmem(record, lines.length - done, record_end.bytes, record_end.length);
+        size_t length = found ? (size_t)(found - record) : lines.length - done;
+        done += length + record_end.length;
+        char *end = (char *)memmove(out, record, length) + length;
+        while (has_fields && (out = memmem(out, (size_t)(end - out), style->delimiter,
+                                           style->delimiter_length))) {
+            out += style->delimiter_length;
+            index->separators[++count] = (uint32_t)(out - 1 - lines.text);
+        }
+        index->separators[++count] = (uint32_t)(end - lines.text);
+        index->line_starts[++index->line_count] = count;
+        out = end + 1;
+    }
+    return TR_OK;
+}
+
+static tr_status send_lines(tr_task *task, const text_scan *scan, const char *text,
                             const tr_text_index *index)
 {
+    const tr_scan_request *request = scan->request;
+    uint32_t declared_width = request->declared_width;
+    declared_width -= declared_width > 0 && scan->tag.length > 0;
     tr_position position = task->position;
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     for (uint32_t first = 0; first < index->line_count; first += request->batch_rows) {
         text_batch lines = {
-            .style = style,
+            .style = scan->style,
+            .tag = scan->tag,
             .columns = request->columns,
             .text = text,
             .separators = index->separators,
@@ -200,7 +301,7 @@ static tr_status send_lines(tr_task *task, const tr_delimited_style *style,
         uint32_t count = (uint32_t)tr_min(request->batch_rows, index->line_count - first);
         TR_TRY(tr_batch_init(task, count, request->column_count, fetch_column, &lines.batch));
         measure_widths(&lines);
-        warn_of_short_lines(task, &lines, request->declared_width);
+        warn_of_short_lines(task, &lines, declared_width);
         TR_TRY(request->sink.accept(task, request->sink.context, &lines.batch));
         task->position = position;
         tr_arena_release(&task->scratch, mark);
@@ -208,8 +309,7 @@ static tr_status send_lines(tr_task *task, const tr_delimited_style *style,
     return TR_OK;
 }
 
-static tr_status read_chunks(tr_task *task, const tr_delimited_style *style,
-                             const tr_scan_request *request, tr_line_reader *reader)
+static tr_status read_chunks(tr_task *task, const text_scan *scan, tr_line_reader *reader)
 {
     tr_text_index index = {0};
     tr_arena_mark mark = tr_arena_here(&task->scratch);
@@ -218,19 +318,53 @@ static tr_status read_chunks(tr_task *task, const tr_delimited_style *style,
         TR_TRY(tr_line_reader_next(task, reader, &lines));
         if (lines.length == 0)
             return TR_OK;
-        TR_TRY(index_lines(task, style, lines, &index));
-        TR_TRY(send_lines(task, style, request, lines.text, &index));
+        if (reader->record_end.length > 0)
+            TR_TRY(index_records(task, scan->style, reader->record_end, lines, &index));
+        else
+            TR_TRY(index_lines(task, scan->style, lines, &index));
+        TR_TRY(send_lines(task, scan, lines.text, &index));
         tr_arena_release(&task->scratch, mark);
     }
+}
+
+static tr_status make_tag(tr_task *task, tr_source_tag kind, const char *path, tr_bytes *out)
+{
+    tr_pool pool;
+    tr_pool_init(&pool);
+    const char *tag = tr_pool_printf(&pool, "file:%s", tr_path_absolute(&pool, path));
+    const char *last_slash = strrchr(tag, '/');
+    if (kind == TR_TAG_FILE_NAME)
+        tag = last_slash ? last_slash + 1 : path;
+    size_t length = strlen(tag);
+    char *copy = tr_arena_take(&task->scratch, length + 1);
+    if (copy)
+        *out = (tr_bytes){memcpy(copy, tag, length + 1), length};
+    tr_pool_destroy(&pool);
+    return copy ? TR_OK : TR_NO_MEMORY;
+}
+
+/* Looked up at this late point, since in Pig a SET also reaches the LOADs above it. */
+static tr_bytes find_record_end(const tr_delimited_style *style)
+{
+    const char *end = style->properties
+                          ? tr_name_map_get(style->properties, "textinputformat.record.delimiter")
+                          : NULL;
+    return (tr_bytes){end, end ? strlen(end) : 0};
 }
 
 tr_status tr_delimited_read(tr_task *task, const tr_delimited_style *style,
                             const tr_scan_request *request, const tr_split *split)
 {
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    text_scan scan = {.style = style, .request = request};
+    if (style->tag != TR_TAG_NONE)
+        TR_TRY(make_tag(task, style->tag, split->file->path, &scan.tag));
     tr_line_reader reader;
-    tr_status status = tr_line_reader_open(task, split, request->read_bytes, &reader);
+    tr_status status = tr_line_reader_open_records(task, split, request->read_bytes,
+                                                   find_record_end(style), &reader);
     if (status == TR_OK)
-        status = read_chunks(task, style, request, &reader);
+        status = read_chunks(task, &scan, &reader);
     tr_line_reader_close(&reader);
+    tr_arena_release(&task->scratch, mark);
     return status;
 }

@@ -84,6 +84,9 @@ typedef struct tr_format_use {
      * codec's ending, unless `has_own_codec` is set: then `codec` holds, which may be none. */
     bool has_own_codec;
     tr_codec codec;
+
+    /* There is no part file: `write` appends a tr_file_record (see fs/file_set.h) for each row. */
+    bool names_own_files;
 } tr_format_use;
 
 /* What `configure` may look at. */
@@ -151,6 +154,7 @@ tr_format_use tr_format_for_dump(void);
 /* The registry. Each table ends with {0}. */
 extern const tr_format tr_pig_storage_formats[];
 extern const tr_format tr_text_loader_formats[];
+extern const tr_format tr_multi_storage_formats[];
 extern const tr_format tr_csv_formats[];
 extern const tr_format tr_fixed_width_formats[];
 extern const tr_format tr_regex_formats[];

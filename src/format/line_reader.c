@@ -42,6 +42,8 @@ static tr_status read_more(tr_task *task, tr_line_reader *reader)
 static bool starts_line(const tr_line_reader *reader, size_t index)
 {
     const char *bytes = reader->buffer.bytes;
+    if (reader->record_end.length > 0)
+        return bytes[index - 1] == reader->record_end.bytes[0];
     if (bytes[index - 1] != '\r')
         return bytes[index - 1] == '\n';
     return index < reader->buffer.length ? bytes[index] != '\n' : is_at_file_end(reader);
@@ -104,24 +106,51 @@ static tr_status read_byte_order_mark(tr_task *task, tr_line_reader *reader)
     return TR_OK;
 }
 
-tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_bytes,
-                              tr_line_reader *out)
+tr_status tr_line_reader_open_records(tr_task *task, const tr_split *split, size_t read_bytes,
+                                      tr_bytes record_end, tr_line_reader *out)
 {
     *out = (tr_line_reader){
         .split_end = split->end,
         .read_bytes = read_bytes,
+        .record_end = record_end,
         .buffer = tr_buffer_make(task->budget),
         .buffer_offset = split->start > 0 ? split->start - 1 : 0,
     };
+    /* Where an end such as `;;` lies in `;;;` can be told only by reading from the front. */
+    if (record_end.length > 1) {
+        out->split_end = split->start > 0 ? 0 : split->file->bytes;
+        if (split->start > 0)
+            return TR_OK;
+    }
     TR_TRY(tr_byte_stream_open(task, split->file, out->buffer_offset, &out->stream));
     if (out->stream.decoder)
         out->split_end = INT64_MAX;
     return split->start > 0 ? skip_partial_line(task, out) : read_byte_order_mark(task, out);
 }
 
+tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_bytes,
+                              tr_line_reader *out)
+{
+    return tr_line_reader_open_records(task, split, read_bytes, (tr_bytes){0}, out);
+}
+
+static size_t last_record_start(const tr_line_reader *reader)
+{
+    const tr_buffer *buffer = &reader->buffer;
+    tr_bytes end = reader->record_end;
+    size_t start = 0;
+    for (const char *found;
+         start < buffer->length &&
+         (found = memmem(buffer->bytes + start, buffer->length - start, end.bytes, end.length));)
+        start = (size_t)(found - buffer->bytes) + end.length;
+    return start;
+}
+
 /* How much of the buffer is whole lines of this split. */
 static size_t whole_line_bytes(const tr_line_reader *reader)
 {
+    if (reader->record_end.length > 1)
+        return is_at_file_end(reader) ? reader->buffer.length : last_record_start(reader);
     size_t end = first_line_start(reader, reader->split_end - reader->buffer_offset);
     if (end > 0)
         return end;
@@ -140,7 +169,7 @@ tr_status tr_line_reader_next(tr_task *task, tr_line_reader *reader, tr_lines *o
         TR_TRY(read_more(task, reader));
     }
     *out = (tr_lines){reader->buffer.bytes, reader->taken};
-    if (!starts_line(reader, reader->taken))
+    if (reader->record_end.length == 0 && !starts_line(reader, reader->taken))
         out->text[out->length++] = '\n';
     return TR_OK;
 }

@@ -12,6 +12,7 @@ typedef struct tr_line_reader {
     tr_byte_stream stream;
     uint64_t split_end;
     size_t read_bytes;
+    tr_bytes record_end; /* empty for the usual line ends */
     tr_buffer buffer;
     uint64_t buffer_offset; /* of the buffer's first byte, in the file */
     size_t taken;           /* bytes at the front of the buffer that were handed out */
@@ -27,6 +28,11 @@ typedef struct tr_lines {
 /* The reader must be closed even if this fails. */
 tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_bytes,
                               tr_line_reader *out);
+
+/* Likewise for records that end with `record_end`, unless that is empty. Nothing is added to the
+ * last record. If it is longer than a byte, a file's first split has all its records. */
+tr_status tr_line_reader_open_records(tr_task *task, const tr_split *split, size_t read_bytes,
+                                      tr_bytes record_end, tr_line_reader *out);
 
 /* The lines live until the next call. */
 tr_status tr_line_reader_next(tr_task *task, tr_line_reader *reader, tr_lines *out);

@@ -1,99 +1,111 @@
 /* PigStorage: lines of fields between delimiters, with no quoting. An empty field is null. */
-#include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
-#include <unistr.h>
 
 #include "data/text_print.h"
 #include "format/delimited.h"
+#include "format/schema_file.h"
 
-typedef struct pig_storage {
-    tr_delimited_style style;
+typedef struct flags {
+    bool has_schema_file;
     bool ignores_schema_file;
-} pig_storage;
+    bool overwrites;
+    tr_source_tag tag;
+} flags;
 
-/* The escapes that StorageUtil reads: `\t`, `\x` with a hexadecimal byte, `\u` with a decimal one.
- */
-static bool read_escaped_delimiter(const char *escape, char *out)
+static bool is_word(const char *word, const char *wanted)
 {
-    if (escape[1] == 't') {
-        *out = '\t';
-        return true;
-    }
-    if (escape[1] != 'x' && escape[1] != 'u')
-        return false;
-    char *end;
-    long byte = strtol(escape + 2, &end, escape[1] == 'x' ? 16 : 10);
-    *out = (char)byte;
-    return end > escape + 2 && *end == '\0' && byte >= 0 && byte <= UINT8_MAX;
+    return strcasecmp(word, wanted) == 0;
 }
 
-static tr_status read_delimiter(tr_task *task, const char *text, tr_delimited_style *style)
+static tr_status read_flag(tr_task *task, const char *flag, const char *next_word, flags *out)
 {
-    size_t length = strlen(text);
-    if (length > 1 && text[0] == '\\' && read_escaped_delimiter(text, style->delimiter)) {
-        style->delimiter_length = 1;
-    } else if (length > 0 && (size_t)u8_mblen((const uint8_t *)text, length) == length) {
-        memcpy(style->delimiter, text, length);
-        style->delimiter_length = length;
+    const char *name = flag + strspn(flag, "-");
+    if (is_word(name, "schema")) {
+        out->has_schema_file = true;
+    } else if (is_word(name, "noschema")) {
+        out->ignores_schema_file = true;
+    } else if (is_word(name, "tagFile") || is_word(name, "tagsource")) {
+        out->tag = TR_TAG_FILE_NAME;
+    } else if (is_word(name, "tagPath")) {
+        out->tag = out->tag == TR_TAG_NONE ? TR_TAG_PATH : out->tag;
+    } else if (is_word(name, "overwrite")) {
+        out->overwrites = !next_word || *next_word == '-' || is_word(next_word, "true");
     } else {
-        return TR_FAIL(task, "PigStorage's delimiter must be a single character, not '%s'", text);
+        return TR_FAIL(task,
+                       "PigStorage has no option %s; it has -schema, -noschema, -tagFile, "
+                       "-tagPath and -overwrite",
+                       flag);
     }
     return TR_OK;
 }
 
-static tr_status read_flags(tr_task *task, const char *flags, pig_storage *storage)
+/* As in Pig, a word without a dash is passed over. */
+static tr_status read_flags(tr_task *task, tr_pool *pool, const char *text, flags *out)
 {
-    for (flags += strspn(flags, " "); *flags; flags += strspn(flags, " ")) {
-        size_t length = strcspn(flags, " ");
-        if (length != strlen("-noschema") || strncasecmp(flags, "-noschema", length) != 0)
-            return TR_FAIL(task, "PigStorage's option %.*s is not supported yet", (int)length,
-                           flags);
-        storage->ignores_schema_file = true;
-        flags += length;
+    char *rest;
+    const char *word = strtok_r(tr_pool_copy(pool, text, strlen(text)), " =", &rest);
+    while (word) {
+        const char *next_word = strtok_r(NULL, " =", &rest);
+        if (*word == '-')
+            TR_TRY(read_flag(task, word, next_word, out));
+        word = next_word;
     }
+    return TR_OK;
+}
+
+static tr_status find_schema(tr_task *task, const tr_format_setup *setup, flags chosen,
+                             tr_format_use *use)
+{
+    /* Pig cannot see a file that is yet to be written, so there AS alone must hold. */
+    bool is_unseen = setup->waiting_store && setup->schema && !chosen.has_schema_file;
+    if (chosen.ignores_schema_file || is_unseen)
+        return TR_OK;
+    const tr_type *schema;
+    TR_TRY(tr_schema_file_find(task, setup, chosen.has_schema_file, &schema));
+    if (!schema)
+        return TR_OK;
+    tr_fields fields = {0};
+    if (chosen.tag != TR_TAG_NONE) {
+        const char *name = chosen.tag == TR_TAG_PATH ? "INPUT_FILE_PATH" : "INPUT_FILE_NAME";
+        TR_APPEND(setup->pool, &fields, (tr_field){name, tr_type_of(TR_CHARARRAY)});
+    }
+    for (uint32_t i = 0; i < schema->field_count; i++)
+        TR_APPEND(setup->pool, &fields, schema->fields[i]);
+    use->schema = tr_type_tuple(setup->pool, fields.items, fields.count);
     return TR_OK;
 }
 
 static tr_status configure(tr_task *task, const tr_format_setup *setup, tr_format_use *use)
 {
     tr_strings options = setup->options;
-    pig_storage *storage = TR_POOL_NEW(setup->pool, pig_storage, 1);
-    storage->style = (tr_delimited_style){"\t", 1, true};
-    use->settings = storage;
     if (options.count > 2)
         return TR_FAIL(task, "PigStorage takes a delimiter and a string of options, and no more");
-    if (options.count > 0)
-        TR_TRY(read_delimiter(task, options.items[0], &storage->style));
-    return options.count > 1 ? read_flags(task, options.items[1], storage) : TR_OK;
-}
-
-/* Pig would take types from a schema file beside the data, so ignoring one would change results. */
-static tr_status check_input(tr_task *task, tr_pool *pool, const void *settings,
-                             tr_file_entries files)
-{
-    if (files.count == 0 || ((const pig_storage *)settings)->ignores_schema_file)
+    flags chosen = {0};
+    TR_TRY(read_flags(task, setup->pool, options.count > 1 ? options.items[1] : "", &chosen));
+    tr_delimited_style *style = TR_POOL_NEW(setup->pool, tr_delimited_style, 1);
+    *style = (tr_delimited_style){
+        .empty_is_null = true, .tag = chosen.tag, .properties = setup->properties};
+    const char *delimiter = options.count > 0 ? options.items[0] : "\t";
+    TR_TRY(tr_delimited_set_delimiter(task, "PigStorage", delimiter, style));
+    use->settings = style;
+    if (!setup->is_store)
+        return find_schema(task, setup, chosen, use);
+    use->overwrites = chosen.overwrites;
+    if (!chosen.has_schema_file)
         return TR_OK;
-    const char *path = files.items[0].path;
-    const char *last_slash = strrchr(path, '/');
-    int folder_length = last_slash ? (int)(last_slash + 1 - path) : 0;
-    const char *schema_path = tr_pool_printf(pool, "%.*s.pig_schema", folder_length, path);
-    if (access(schema_path, F_OK) != 0)
-        return TR_OK;
-    return TR_FAIL(
-        task, "reading the schema file %s is not supported yet; the option '-noschema' ignores it",
-        schema_path);
+    return tr_schema_file_add(task, setup, (tr_bytes){style->delimiter, style->delimiter_length},
+                              use);
 }
 
 static tr_status read_split(tr_task *task, const void *settings, const tr_scan_request *request,
                             const tr_split *split)
 {
-    return tr_delimited_read(task, &((const pig_storage *)settings)->style, request, split);
+    return tr_delimited_read(task, settings, request, split);
 }
 
 static tr_status write_rows(tr_task *task, const void *settings, const tr_vec *rows, tr_buffer *out)
 {
-    const tr_delimited_style *style = &((const pig_storage *)settings)->style;
+    const tr_delimited_style *style = settings;
     return tr_print_lines(task, rows, style->delimiter, style->delimiter_length, out);
 }
 
@@ -101,7 +113,6 @@ const tr_format tr_pig_storage_formats[] = {
     {
         .name = "PigStorage",
         .configure = configure,
-        .check_input = check_input,
         .read = read_split,
         .write = write_rows,
     },

@@ -3,8 +3,14 @@
 
 static tr_status configure(tr_task *task, const tr_format_setup *setup, tr_format_use *use)
 {
-    static const tr_delimited_style whole_lines = {"\n", 1, false};
-    use->settings = &whole_lines;
+    tr_delimited_style *style = TR_POOL_NEW(setup->pool, tr_delimited_style, 1);
+    *style = (tr_delimited_style){
+        .delimiter = "\n",
+        .delimiter_length = 1,
+        .is_whole_line = true,
+        .properties = setup->properties,
+    };
+    use->settings = style;
     return setup->options.count == 0 ? TR_OK : TR_FAIL(task, "TextLoader takes no arguments");
 }
 

@@ -2,17 +2,16 @@
  * also for a compressed file that is damaged or cut short, name the file. */
 #pragma once
 
-#include "base/buffer.h"
-#include "fs/codec.h"
+#include "fs/decoder.h"
 #include "fs/input.h"
-
-typedef struct tr_decoder tr_decoder;
 
 typedef struct tr_byte_stream {
     tr_input input;
     uint64_t offset;     /* of the next byte to be read from the file */
     tr_decoder *decoder; /* NULL for a plain file */
     bool is_at_end;      /* a compressed stream may learn this only from a read that adds nothing */
+    tr_buffer compressed;
+    size_t compressed_taken;
 } tr_byte_stream;
 
 /* `offset` is 0 for a compressed file. The stream must be closed even if this fails. */

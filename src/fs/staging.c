@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -16,6 +17,8 @@
 
 /* A name can be taken, or another process can remove the parent; neither happens often. */
 enum { MAX_CREATE_ATTEMPTS = 16 };
+
+enum { MAX_OPEN_FOLDERS = 16 };
 
 struct tr_staged_entry {
     tr_staged_entry *next;
@@ -164,10 +167,15 @@ static void forget(tr_staging *staging)
     staging->path[0] = '\0';
 }
 
+static bool lacks_flag(int cause)
+{
+    return cause == EINVAL || cause == ENOSYS || cause == EOPNOTSUPP;
+}
+
 static int rename_without_replacing(const char *from, const char *to)
 {
     int cause = cause_of(renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE));
-    if (cause != EINVAL && cause != ENOSYS && cause != EOPNOTSUPP)
+    if (!lacks_flag(cause))
         return cause;
 
     /* NFS and others lack the flag. A plain rename replaces an empty folder, so claim the name
@@ -188,6 +196,44 @@ int tr_staging_publish(tr_staging *staging, const char *path)
         forget(staging);
     unlock(&blocked);
     return cause;
+}
+
+/* Puts the staging folder at `path`, and what was there at `old`. */
+static int exchange(const tr_staging *staging, const char *path, char old[static PATH_MAX])
+{
+    memcpy(old, staging->path, PATH_MAX);
+    int cause = cause_of(renameat2(AT_FDCWD, old, AT_FDCWD, path, RENAME_EXCHANGE));
+    if (!lacks_flag(cause))
+        return cause;
+    if (snprintf(old, PATH_MAX, "%s-old", staging->path) >= PATH_MAX)
+        return ENAMETOOLONG;
+    if (rename(path, old) != 0)
+        return errno;
+    cause = cause_of(rename(staging->path, path));
+    return cause && rename(old, path) != 0 ? EIO : cause;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)info;
+    (void)kind;
+    (void)place;
+    return cause_of(remove(path));
+}
+
+int tr_staging_replace(tr_staging *staging, const char *path)
+{
+    char old[PATH_MAX];
+    sigset_t blocked = lock();
+    int cause = is_shut_down ? ECANCELED : exchange(staging, path, old);
+    if (!cause)
+        forget(staging);
+    unlock(&blocked);
+    if (cause)
+        return cause == ENOENT ? tr_staging_publish(staging, path) : cause;
+    /* The output is in place. What cannot be deleted stays under its hidden name. */
+    nftw(old, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return 0;
 }
 
 static void remove_folder(tr_staging *staging)

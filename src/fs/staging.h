@@ -27,6 +27,9 @@ int tr_staging_add_file(tr_staging *staging, const char *name, int *descriptor);
 /* Renames it to `path`. Gives EEXIST if anything is there. */
 int tr_staging_publish(tr_staging *staging, const char *path);
 
+/* Likewise, but deletes what is there, once the new folder has taken its place. */
+int tr_staging_replace(tr_staging *staging, const char *path);
+
 /* Removes it if it exists. Frees its memory, and so is needed after publishing too. */
 void tr_staging_remove(tr_staging *staging);
 

@@ -12,16 +12,21 @@ tr_status tr_store_prepare(tr_task *task, tr_pool *pool, tr_node *store)
     store->store.codec = storer->codec;
     if (!storer->has_own_codec)
         TR_TRY(tr_codec_for_output(task, store->store.properties, location, &store->store.codec));
-    if (store->store.codec != TR_CODEC_NONE)
-        return TR_FAIL(task, "compression is not supported yet");
-    return tr_output_prepare(task, pool, location, &store->store.output);
+    if (storer->overwrites)
+        TR_TRY(tr_output_prepare_replacing(task, pool, location, &store->store.output));
+    else
+        TR_TRY(tr_output_prepare(task, pool, location, &store->store.output));
+    if (!storer->names_own_files)
+        tr_output_set_codec(store->store.output, store->store.codec);
+    return TR_OK;
 }
 
 tr_status tr_store_open(tr_task *task, const tr_node *store)
 {
     task->position = store->position;
     const tr_format_use *storer = &store->store.storer;
-    TR_TRY(tr_output_open(task, store->store.output, store->store.part_name));
+    const char *part_name = storer->names_own_files ? NULL : store->store.part_name;
+    TR_TRY(tr_output_open(task, store->store.output, part_name));
     return tr_output_write(task, store->store.output, storer->header.bytes, storer->header.length);
 }
 
@@ -35,7 +40,7 @@ tr_status tr_store_commit(tr_task *task, const tr_node *store)
         tr_side_file file = storer->side_files.items[i];
         TR_TRY(tr_output_append(task, output, file.name, file.content.bytes, file.content.length));
     }
-    return tr_output_commit(task, store->store.output);
+    return tr_output_commit(task, output);
 }
 
 void tr_store_close(const tr_node *store)
