@@ -80,10 +80,13 @@ TR_INLINE double decimal_value(uint64_t value, uint64_t point, uint64_t high_poi
 }
 
 /* Reads an optional minus, digits and, for a real, an optional point. `first` and `last` are the
- * text's first and last 8 bytes; only a wide number has more than 8. Nonzero if that fails. */
+ * text's first and last 8 bytes; only a wide number has more than 8. Empty text gives 0. Nonzero if
+ * that fails. */
 TR_INLINE uint64_t read_plain(tr_kind kind, bool is_wide, uint64_t first, uint64_t last,
                               uint64_t length, size_t row, void *values)
 {
+    uint64_t is_present = mask_if(length != 0);
+    first = (first & is_present) | (tr_repeat_byte('0') & ~is_present);
     uint64_t is_negative = mask_if((first & 0xff) == '-');
     first = ((first ^ tr_repeat_byte('0')) & ~(is_negative & 0xff)) << (-8 * length & 63);
     uint64_t is_long = is_wide ? mask_if(length > 8) : 0;
@@ -102,7 +105,7 @@ TR_INLINE uint64_t read_plain(tr_kind kind, bool is_wide, uint64_t first, uint64
     uint64_t digit_count = length + is_negative + mask_if((low_point | high_point) != 0);
     uint64_t faults = non_digits(number.high) | non_digits(number.low) |
                       mask_if(length > (is_wide ? 16 : 8)) |
-                      mask_if(digit_count - 1 >= (is_real ? 15 : 16));
+                      (mask_if(digit_count - 1 >= (is_real ? 15 : 16)) & is_present);
     if (is_real) {
         double real = decimal_value(value, low_point | high_point, high_point);
         real = real_of_bits(bits_of_real(real) | is_negative << 63);
@@ -239,8 +242,6 @@ static tr_status set_integer(tr_task *task, __int128 value, const tr_slices *tex
 static TR_NOINLINE tr_status parse_any_number(tr_task *task, const tr_slices *text, uint32_t row,
                                               tr_vec *numbers)
 {
-    if (text->lengths[row] == 0)
-        return tr_vec_set_null(task, numbers, row);
     tr_kind kind = numbers->type->kind;
     numeral number = read_sign(text->starts[row], text->lengths[row]);
     if (kind == TR_LONG && !text->is_chararray)
@@ -313,6 +314,11 @@ TR_INLINE tr_status parse_rows(tr_task *task, tr_kind kind, const tr_slices *tex
 
 TR_KERNEL tr_status parse_numbers(tr_task *task, const tr_slices *text, tr_vec *numbers)
 {
+    const uint32_t *lengths = text->lengths;
+    uint8_t *is_empty = TR_SCRATCH(task, uint8_t, text->count);
+    for (size_t row = 0, count = text->count; row < count; row++)
+        is_empty[row] = lengths[row] == 0;
+    numbers->nulls = memchr(is_empty, 1, text->count) ? is_empty : NULL;
     switch (numbers->type->kind) {
     case TR_INT:
         return parse_rows(task, TR_INT, text, numbers);

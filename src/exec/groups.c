@@ -44,7 +44,7 @@ tr_group_shape tr_group_shape_make(tr_pool *pool, const tr_node *node)
     }
     for (uint32_t i = 0; i < node->inputs.count; i++)
         shape.inputs[i].layout =
-            tr_layout_of_exprs(pool, TR_LAYOUT_VALUES, shape.inputs[i].values, shape.key.end);
+            tr_layout_of_exprs(pool, TR_LAYOUT_VALUES, shape.inputs[i].values, shape.key.used_end);
     return shape;
 }
 

@@ -9,33 +9,40 @@ enum { ADDRESS_BITS = 48, STEP_ROWS = 256, CACHED_SLOT_COUNT = 1 << 15 };
 typedef struct shape {
     size_t words;
     size_t strings;
+    uint64_t last_bits; /* those of the last word that are the key's */
 } shape;
 
+TR_INLINE uint64_t last_bits_of(const tr_layout *key)
+{
+    size_t spare_bytes = key->end - key->used_end;
+    return spare_bytes < 8 ? UINT64_MAX >> 8 * spare_bytes : 0;
+}
+
 /* Runs `call` with `fixed` a constant for the usual shapes of key, so that its loops unroll. */
-#define WITH_FIXED_SHAPE(key, call)                                              \
-    switch ((key)->tail_offset / 8 * 1024 + tr_min((key)->string_count, 1023)) { \
-        SHAPE_CASE(1, 0, call)                                                   \
-        SHAPE_CASE(2, 0, call)                                                   \
-        SHAPE_CASE(3, 0, call)                                                   \
-        SHAPE_CASE(2, 1, call)                                                   \
-        SHAPE_CASE(3, 1, call)                                                   \
-        SHAPE_CASE(4, 1, call)                                                   \
-        SHAPE_CASE(5, 2, call)                                                   \
-    default: {                                                                   \
-        const shape fixed = {(key)->tail_offset / 8, (key)->string_count};       \
-        call;                                                                    \
-    }                                                                            \
+#define WITH_FIXED_SHAPE(key, call)                                                           \
+    switch ((key)->tail_offset / 8 * 1024 + tr_min((key)->string_count, 1023)) {              \
+        SHAPE_CASE(key, 1, 0, call)                                                           \
+        SHAPE_CASE(key, 2, 0, call)                                                           \
+        SHAPE_CASE(key, 3, 0, call)                                                           \
+        SHAPE_CASE(key, 2, 1, call)                                                           \
+        SHAPE_CASE(key, 3, 1, call)                                                           \
+        SHAPE_CASE(key, 4, 1, call)                                                           \
+        SHAPE_CASE(key, 5, 2, call)                                                           \
+    default: {                                                                                \
+        const shape fixed = {(key)->tail_offset / 8, (key)->string_count, last_bits_of(key)}; \
+        call;                                                                                 \
+    }                                                                                         \
     }
-#define SHAPE_CASE(word_count, string_count, call)      \
-    case (word_count)*1024 + (string_count): {          \
-        const shape fixed = {word_count, string_count}; \
-        call;                                           \
-        break;                                          \
+#define SHAPE_CASE(key, word_count, string_count, call)                    \
+    case (word_count)*1024 + (string_count): {                             \
+        const shape fixed = {word_count, string_count, last_bits_of(key)}; \
+        call;                                                              \
+        break;                                                             \
     }
 
-TR_INLINE uint64_t word_at(const char *record, size_t index)
+TR_INLINE uint64_t word_at(shape key, const char *record, size_t index)
 {
-    return tr_load_word(record + 8 * index);
+    return tr_load_word(record + 8 * index) & (index + 1 == key.words ? key.last_bits : UINT64_MAX);
 }
 
 TR_INLINE uint64_t hash_key(shape key, const char *record)
@@ -48,7 +55,7 @@ TR_INLINE uint64_t hash_key(shape key, const char *record)
         hash = tr_hash_mix(tr_hash_mix(hash, str->head), rest);
     }
     for (size_t i = 2 * key.strings; i < key.words; i++)
-        hash = tr_hash_mix(hash, word_at(record, i));
+        hash = tr_hash_mix(hash, word_at(key, record, i));
     return hash;
 }
 
@@ -86,7 +93,7 @@ TR_INLINE bool are_equal(shape key, const char *a, const char *b)
 {
     uint64_t difference = 0;
     for (size_t i = 2 * key.strings; i < key.words; i++)
-        difference |= word_at(a, i) ^ word_at(b, i);
+        difference |= word_at(key, a, i) ^ word_at(key, b, i);
     for (size_t i = 0; i < key.strings; i++)
         difference |= !tr_str_equal((const tr_str *)a + i, (const tr_str *)b + i);
     return difference == 0;
@@ -145,7 +152,7 @@ TR_INLINE size_t try_first_slots(shape key, const tr_key_table *tables, size_t p
         const char *candidate = record_in((uintptr_t)out[i] | ((uintptr_t)wanted & is_absent));
         uint64_t difference = lists_absent ? is_absent : 0;
         for (size_t w = 0; w < key.words; w++)
-            difference |= word_at(candidate, w) ^ word_at(wanted, w);
+            difference |= word_at(key, candidate, w) ^ word_at(key, wanted, w);
         open_rows[open_count] = (uint32_t)i;
         open_count += difference != 0;
     }

@@ -95,7 +95,9 @@ static void open_join(tr_task *task, tr_pool *pool, tr_op *op)
         TR_APPEND(pool, &join->held,
                   tr_expr_constant(pool, tr_vec_constant(pool, TR_BOOLEAN, &(bool){false}),
                                    node->position));
-    join->values = tr_layout_of_exprs(pool, TR_LAYOUT_VALUES, join->held, join->key.end);
+    /* A flag is written while other threads compare keys, so it must not share a word with one. */
+    size_t start = join->lone_held == TR_LONE_NONE ? join->key.used_end : join->key.end;
+    join->values = tr_layout_of_exprs(pool, TR_LAYOUT_VALUES, join->held, start);
     if (join->lone_held != TR_LONE_NONE)
         join->flag_offset = join->values.fields[join->held.count - 1].offset;
     join->null_record = tr_pool_take(pool, join->values.end);

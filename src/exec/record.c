@@ -42,11 +42,11 @@ tr_layout tr_layout_make(tr_pool *pool, tr_layout_role role, tr_types types, siz
     layout.nulls_offset = (uint32_t)offset;
     if (role != TR_LAYOUT_KEYS_WITHOUT_NULLS)
         offset += (types.count + 7) / 8;
-    layout.end =
-        (uint32_t)tr_round_up(role == TR_LAYOUT_VALUES ? offset : tr_max(offset, start + 1), 8);
+    layout.end = (uint32_t)tr_round_up(tr_max(offset, 1), 8);
     layout.tail_offset = layout.end;
     if (role != TR_LAYOUT_VALUES)
         add_tail(&layout);
+    layout.used_end = layout.end > layout.tail_offset ? layout.end : (uint32_t)offset;
     return layout;
 }
 
@@ -178,13 +178,23 @@ static tr_status write_field(tr_task *task, const tr_layout *layout, uint32_t in
     return TR_OK;
 }
 
+TR_INLINE void clear_places(size_t width, char *const *records, size_t count, size_t start,
+                            size_t end)
+{
+    for (size_t offset = start; offset < end; offset += width) {
+        for (size_t i = 0; i < count; i++)
+            memset(records[i] + offset, 0, width);
+    }
+}
+
 tr_status tr_layout_write(tr_task *task, const tr_layout *layout, const tr_vec *const *columns,
                           char *const *records, uint32_t count, tr_arena *keep)
 {
-    for (size_t offset = layout->nulls_offset & ~7U; offset < layout->tail_offset; offset += 8) {
-        for (size_t i = 0; i < count; i++)
-            tr_store_word(0, records[i] + offset);
-    }
+    /* A key's last word is written whole, since it is about to be read whole. */
+    if (layout->role == TR_LAYOUT_VALUES)
+        clear_places(1, records, count, layout->nulls_offset, layout->used_end);
+    else
+        clear_places(8, records, count, layout->nulls_offset & ~7U, layout->tail_offset);
     for (uint32_t i = 0; i < layout->field_count; i++)
         TR_TRY(write_field(task, layout, i, columns[i], records, keep));
     return TR_OK;

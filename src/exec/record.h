@@ -1,6 +1,6 @@
 /* The row form in which operators hold data, so that reaching a row costs one cache miss. A record
  * is one or more parts, each with a layout: strings first, then the other values by size, then a
- * null bit for each, then zeros up to a whole word. Nested values are packed into strings.
+ * null bit for each. A record ends on a whole word. Nested values are packed into strings.
  *
  * Equal keys have equal bytes, apart from the pointers of long strings. For that, a key holds the
  * canonical form of a value that has variants (see canonical.h). The original, which is what
@@ -34,11 +34,13 @@ typedef struct tr_layout {
     uint32_t tail_offset; /* equal to `end` if there is no tail */
     uint32_t tail_string_count;
     uint32_t end;
+    uint32_t
+        used_end; /* where the next part may start: the rest of a key's last word is not compared */
 } tr_layout;
 
 typedef TR_LIST(const tr_type *) tr_types;
 
-/* Keys take at least one word, even if there are none. */
+/* A key starts at 0. A record takes at least one word, even if it has no fields. */
 tr_layout tr_layout_make(tr_pool *pool, tr_layout_role role, tr_types types, size_t start);
 
 /* Room for `count` records in scratch memory. */
