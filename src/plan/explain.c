@@ -32,7 +32,7 @@ static void put_constant(writer *out, const tr_vec *value)
         PUT(out, "null");
     else if (kind == TR_BOOLEAN)
         PUT(out, "%s", value->booleans[0] ? "true" : "false");
-    else if (kind != TR_CHARARRAY && (kind < TR_INT || kind > TR_DOUBLE))
+    else if (tr_kind_is_nested(kind))
         PUT(out, "a constant %s", tr_kind_name(kind));
     else if (kind == TR_CHARARRAY)
         PUT(out, "'%.*s'", (int)value->strs[0].length, tr_str_bytes(value->strs));
