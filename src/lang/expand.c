@@ -131,10 +131,18 @@ static tr_status count_bytes(tr_expander *expander, const tr_statement *call, si
     return TR_OK;
 }
 
-static void bind_names(tr_pool *pool, tr_parameters *scope, tr_strings names, tr_strings values)
+static tr_status bind_names(tr_expander *expander, const tr_statement *call, tr_parameters *scope,
+                            tr_strings names, tr_strings values)
 {
-    for (uint32_t i = 0; i < names.count; i++)
-        tr_name_map_set(pool, &scope->values, names.items[i], values.items[i]);
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *earlier = tr_name_map_get(&scope->values, names.items[i]);
+        if (earlier && strcmp(earlier, values.items[i]) != 0)
+            return TR_FAIL_AT(expander->task, call->position,
+                              "the macro '%s' uses the name '%s' twice, and gets two values for it",
+                              call->macro.name, names.items[i]);
+        tr_name_map_set(expander->pool, &scope->values, names.items[i], values.items[i]);
+    }
+    return TR_OK;
 }
 
 static tr_status parse_body(tr_expander *expander, const tr_parameters *parameters,
@@ -142,8 +150,8 @@ static tr_status parse_body(tr_expander *expander, const tr_parameters *paramete
 {
     tr_pool *pool = expander->pool;
     tr_parameters scope = {.outer = parameters};
-    bind_names(pool, &scope, macro->arguments, call->macro.arguments);
-    bind_names(pool, &scope, macro->results, call->macro.results);
+    TR_TRY(bind_names(expander, call, &scope, macro->arguments, call->macro.arguments));
+    TR_TRY(bind_names(expander, call, &scope, macro->results, call->macro.results));
 
     tr_position start = macro->body_position;
     start.file = tr_pool_copy(pool, start.file, strlen(start.file));

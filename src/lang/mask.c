@@ -94,7 +94,7 @@ tr_status tr_mask_aliases(tr_mask *mask, tr_statements body)
         TR_TRY(tr_walk_names(statement, mask_name, mask));
         if (statement->kind == TR_STATEMENT_DEFINE)
             tr_name_map_set(mask->pool, &mask->defined, statement->alias, statement);
-        else if (mask->rewrites_text)
+        else if (mask->rewrites_text && statement->kind != TR_STATEMENT_COMMAND)
             rewrite_text(mask, (tr_statement *)statement);
     }
     for (uint32_t i = 0; i < call->results.count; i++) {

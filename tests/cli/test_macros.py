@@ -36,6 +36,7 @@ def test_an_error_points_into_the_macro_and_names_each_call(trotter):
         ("DEFINE m() RETURNS void { DEFINE n() RETURNS void {} }; m();", "within a macro"),
         ("DEFINE m() RETURNS void { '}'", "is not closed"),
         ("DEFINE m() RETURNS void {n();} DEFINE n() RETURNS void {m();} m();", "calls itself"),
+        ("DEFINE m(x, y, x) RETURNS r {}; b = m(1, 2, 3);", "uses the name 'x' twice"),
         ("IMPORT 'nope';", "2:1: error: cannot read the macro file nope"),
     ],
 )
