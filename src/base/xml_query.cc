@@ -34,11 +34,11 @@ struct prefix_dropper : pugi::xml_tree_walker {
 /* Of a child element, Pig's XPathAll takes only the text before that element's own children. */
 bool give_node(const pugi::xpath_node &found, tr_xml_receiver *receive, void *context)
 {
-    std::string text = found.attribute() ? found.attribute().value() : found.node().value();
+    std::string text = found.node().empty() ? found.attribute().value() : found.node().value();
     bool has_text = found.node().type() != pugi::node_element;
     for (pugi::xml_node child : found.node().children()) {
         pugi::xml_node holder = child.type() == pugi::node_element ? child.first_child() : child;
-        if (holder) {
+        if (!holder.empty()) {
             text.append(has_text ? ", " : "").append(holder.value());
             has_text = true;
         }
@@ -68,7 +68,7 @@ try {
     if (!parsed)
         return parsed.status == pugi::status_out_of_memory ? TR_XML_NO_MEMORY : TR_XML_MALFORMED;
     prefix_dropper dropper;
-    if (query->drops_prefixes && std::memchr(xml, ':', length))
+    if (query->drops_prefixes && std::memchr(xml, ':', length) != nullptr)
         document.traverse(dropper);
     if (!query->wants_nodes) {
         std::string text = query->path.evaluate_string(document);

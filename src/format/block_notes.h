@@ -1,6 +1,6 @@
 /* One word for each block of a LOAD's files, which its threads share. Where the meaning of text
  * depends on all that came before, a thread notes what it learns there, and saves others the
- * reading. A note is a fact about the file, so racing writers agree and no thread ever waits. */
+ * reading. A note is a fact about the file, so any racing writer may win, and no thread waits. */
 #pragma once
 
 #include <stdatomic.h>

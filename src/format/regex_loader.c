@@ -11,7 +11,7 @@
 #define COMMON_LOG LOG_START ".(\\S+)\\s+(\\S+)\\s+(\\S+.\\S+)." STATUS_AND_SIZE "$"
 #define COMBINED_LOG                                                                             \
     LOG_START "\"(\\S+)\\s+(.+?)\\s+(HTTP[^\"]+)\"" STATUS_AND_SIZE "\\s+\"([^\"]*)\"\\s+\"(.*)" \
-                                                                    "\"$"
+              "\"$"
 
 typedef struct regex_scan {
     const tr_regex *regex;

@@ -115,15 +115,20 @@ static tr_xml_finding scan_on(xml_reader *reader)
     return finding;
 }
 
+static void note_progress(xml_reader *reader)
+{
+    uint64_t offset = scanned_offset(reader);
+    for (; reader->next_block * TR_NOTED_BLOCK_BYTES <= offset; reader->next_block++) {
+        if (reader->notes)
+            reader->notes[reader->next_block] = offset;
+    }
+}
+
 static tr_status scan_split(tr_task *task, xml_reader *reader)
 {
     reader->elements = TR_SCRATCH(task, tr_span, reader->request->batch_rows);
     while (scanned_offset(reader) < reader->split.end) {
-        for (; reader->next_block * TR_NOTED_BLOCK_BYTES <= scanned_offset(reader);
-             reader->next_block++) {
-            if (reader->notes)
-                reader->notes[reader->next_block] = scanned_offset(reader);
-        }
+        note_progress(reader);
         bool has_text = reader->scanned < reader->buffer.length;
         tr_xml_finding finding = has_text ? scan_on(reader) : TR_XML_NOTHING;
         if (has_text && (finding == TR_XML_ELEMENT || finding == TR_XML_NOTHING)) {
@@ -131,11 +136,13 @@ static tr_status scan_split(tr_task *task, xml_reader *reader)
                 TR_TRY(send_elements(task, reader));
         } else if (reader->stream.is_at_end) {
             TR_TRY(end_within_markup(task, reader, finding));
+            reader->scanned = reader->buffer.length;
             break;
         } else {
             TR_TRY(read_more(task, reader));
         }
     }
+    note_progress(reader);
     return send_elements(task, reader);
 }
 

@@ -16,7 +16,8 @@ typedef struct indexed {
 
 static tr_csv_records *records_in(indexed *room)
 {
-    room->records = (tr_csv_records){room->text, .index = {room->separators, room->line_starts}};
+    room->records =
+        (tr_csv_records){room->text, .index = {room->separators, .line_starts = room->line_starts}};
     return &room->records;
 }
 
