@@ -1,6 +1,7 @@
 """Piggybank's text formats: exact bytes, messages, and independence of buffers and splits."""
 
 import csv
+import gzip
 import io
 import random
 
@@ -59,6 +60,13 @@ def test_csv_fields_that_look_like_records_span_many_splits(trotter):
     rows = [*plain, ["2", "3,quoted\n" * 130_000], *plain]
     trotter.write("in", as_csv(rows))
     assert loaded(trotter, MULTILINE, *SMALL) == rows
+
+
+def test_compressed_input(trotter):
+    trotter.write("a.csv.gz", gzip.compress(b'1,"a\nb"\n' * 500))
+    trotter.write("a.xml.gz", gzip.compress(b"<t>a</t>" * 500))
+    assert loaded(trotter, MULTILINE, *TINY, path="a.csv.gz") == [["1", "a\nb"]] * 500
+    assert loaded(trotter, "XMLLoader('t')", *TINY, path="a.xml.gz") == [["<t>a</t>"]] * 500
 
 
 @pytest.mark.parametrize("args", [TINY, []])
@@ -143,3 +151,11 @@ def test_xml_that_would_lose_elements_is_an_error(trotter, content, expected):
 def test_bad_arguments(trotter, loader, expected):
     trotter.write("in", "x\n")
     assert expected in trotter.error(f"a = LOAD 'in' USING {PACKAGE}.{loader}; DUMP a;")
+
+
+def test_a_load_that_runs_twice_sees_the_new_file(trotter):
+    trotter.write("in", '1,"' + "a,b\n" * 150_000 + '"\n')
+    trotter.write("next", "a,b\n" * 150_000)
+    count = "c = FOREACH (GROUP a ALL) GENERATE COUNT(a); DUMP c;"
+    script = f"a = LOAD 'in' USING {MULTILINE}; {count}\nrm in\nmv next in\nDUMP c;"
+    assert trotter.lines(script, *SMALL) == ["(1)", "(150000)"]
