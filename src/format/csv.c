@@ -1,10 +1,9 @@
 /* Piggybank's CSVExcelStorage and CSVLoader: their arguments. */
-#include <stdlib.h>
 #include <strings.h>
-#include <unistr.h>
 
 #include "format/csv_read.h"
 #include "format/csv_write.h"
+#include "format/delimited.h"
 #include "format/piggybank_text.h"
 
 typedef struct csv_settings {
@@ -42,18 +41,10 @@ static tr_status choose(tr_task *task, const tr_format_setup *setup, uint32_t ar
 
 static tr_status choose_delimiter(tr_task *task, const char *text, tr_csv_dialect *dialect)
 {
-    size_t length = strlen(text);
-    bool is_escape = length > 2 && text[0] == '\\' && (text[1] == 'x' || text[1] == 'u');
-    char *end = NULL;
-    unsigned long byte = is_escape ? strtoul(text + 2, &end, text[1] == 'x' ? 16 : 10) : '\t';
-    if (is_escape ? *end == '\0' && byte <= UINT8_MAX : strcmp(text, "\\t") == 0) {
-        *dialect = (tr_csv_dialect){{(char)byte}, .delimiter_length = 1};
-    } else if (length > 0 && (size_t)u8_mblen((const uint8_t *)text, length) == length) {
-        memcpy(dialect->delimiter, text, length);
-        dialect->delimiter_length = length;
-    } else {
-        return TR_FAIL(task, "CSVExcelStorage's delimiter must be one character, not '%s'", text);
-    }
+    tr_delimited_style style = {0};
+    TR_TRY(tr_delimited_set_delimiter(task, "CSVExcelStorage", text, &style));
+    memcpy(dialect->delimiter, style.delimiter, style.delimiter_length);
+    dialect->delimiter_length = style.delimiter_length;
     char first = dialect->delimiter[0];
     if (first == '"' || first == '\n' || first == '\r')
         return TR_FAIL(task, "CSVExcelStorage's delimiter cannot be a quote or a line break");

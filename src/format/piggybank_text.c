@@ -21,7 +21,7 @@ static tr_status accept_lines(tr_task *task, void *context, tr_batch *batch)
 tr_status tr_visit_lines(tr_task *task, const tr_scan_request *request, const tr_split *split,
                          tr_lines_visit *visit, void *context)
 {
-    static const tr_delimited_style whole_lines = {.delimiter = "\n", .delimiter_length = 1};
+    static const tr_delimited_style whole_lines = {"\n", 1, .is_whole_line = true};
     line_visitor visitor = {visit, context};
     tr_scan_column line = {.type = tr_type_of(TR_CHARARRAY), .position = task->position};
     tr_scan_request for_lines = {

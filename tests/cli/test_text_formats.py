@@ -135,7 +135,7 @@ def test_xml_that_would_lose_elements_is_an_error(trotter, content, expected):
 @pytest.mark.parametrize(
     ("loader", "expected"),
     [
-        ("CSVExcelStorage('ab')", "must be one character"),
+        ("CSVExcelStorage('ab')", "a single character"),
         ("CSVExcelStorage('\"')", "cannot be a quote"),
         ("CSVExcelStorage(',', 'UNIX')", "one of NO_MULTILINE, YES_MULTILINE"),
         ("CSVLoader(';')", "takes no arguments"),
