@@ -7,8 +7,10 @@
 #include "format/avro_to_pig.h"
 #include "format/avro_walk.h"
 
+enum { PIECE_BYTES = 32 };
+
 /* What a null is decoded from: zero, or an empty string. */
-static const char zeros[32];
+static const char zeros[TR_PADDING_BYTES];
 
 static tr_status fail_to_resolve(tr_avro_decoder decoder, const char *problem, const char *name)
 {
@@ -60,15 +62,21 @@ static const tr_avro_schema *resolve(tr_avro_decoder decoder, const tr_avro_sche
     return best;
 }
 
-/* The bits of all bytes of a string, ORed together at least as far as their top bits go. */
-TR_INLINE uint64_t fold_bytes(const tr_str *str)
+typedef uint64_t text_piece __attribute__((vector_size(PIECE_BYTES)));
+
+/* ORs a string's bytes into `bits`. Most strings fit one piece, so their lengths cost no branch. */
+TR_INLINE void fold_bytes(const char *text, size_t length, text_piece *bits)
 {
-    if (tr_str_is_inline(str))
-        return str->head >> 32 | str->tail;
-    uint64_t bits = tr_load_word(str->pointer + str->length - 8);
-    for (size_t done = 0; done + 8 < str->length; done += 8)
-        bits |= tr_load_word(str->pointer + done);
-    return bits;
+    static const int64_t masks[2 * PIECE_BYTES / 8] = {-1, -1, -1, -1};
+    text_piece piece;
+    text_piece mask;
+    for (; length > PIECE_BYTES; length -= PIECE_BYTES, text += PIECE_BYTES) {
+        memcpy(&piece, text, sizeof piece);
+        *bits |= piece;
+    }
+    memcpy(&piece, text, sizeof piece);
+    memcpy(&mask, (const char *)masks + PIECE_BYTES - length, sizeof mask);
+    *bits |= piece & mask;
 }
 
 /* With `nulls`, each value follows a byte that is `null_tag` if it is left out. */
@@ -76,7 +84,7 @@ TR_INLINE void read_rows(tr_avro_kind kind, tr_avro_places places, uint8_t *rest
                          char null_tag, tr_vec *values)
 {
     void *restrict data = values->data;
-    uint64_t text_bits = 0;
+    text_piece bits = {0};
     for (size_t row = 0; row < places.count; row++) {
         const char *at = places.starts[row];
         if (nulls) {
@@ -96,12 +104,11 @@ TR_INLINE void read_rows(tr_avro_kind kind, tr_avro_places places, uint8_t *rest
             memcpy((double *)data + row, at, sizeof(double));
         } else {
             uint32_t length = (uint32_t)tr_avro_read_count(&at);
-            tr_str view = tr_str_view(at, length);
-            text_bits |= fold_bytes(&view);
-            ((tr_str *)data)[row] = view;
+            fold_bytes(at, length, &bits);
+            ((tr_str *)data)[row] = tr_str_view(at, length);
         }
     }
-    values->is_ascii = !(text_bits & tr_repeat_byte(0x80));
+    values->is_ascii = !((bits[0] | bits[1] | bits[2] | bits[3]) & tr_repeat_byte(0x80));
 }
 
 TR_INLINE void read_kind(tr_avro_kind kind, tr_avro_places places, uint8_t *nulls, char null_tag,

@@ -4,8 +4,14 @@
 
 TR_INLINE char *emit_bytes(const tr_str *str, char *to)
 {
-    tr_copy_padded(tr_str_bytes(str), str->length, to);
-    return to + str->length;
+    /* Most strings fit one move, so their lengths cost no branch. */
+    enum { SHORT_BYTES = 32 };
+    size_t length = str->length;
+    if (TR_LIKELY(length <= SHORT_BYTES))
+        memcpy(to, tr_str_bytes(str), SHORT_BYTES);
+    else
+        memcpy(to, str->pointer, length);
+    return to + length;
 }
 
 TR_INLINE char *emit_fixed(const void *values, size_t width, size_t row, char *to)

@@ -34,7 +34,7 @@ static tr_status peek(tr_task *task, tr_avro_file *file, size_t length, const ch
     size_t passed = file->place - file->window_start;
     if (!window->bytes || passed > window->length || length > window->length - passed) {
         size_t kept = window->length - tr_min(passed, window->length);
-        if (kept > 0)
+        if (window->bytes && kept > 0)
             memmove(window->bytes, window->bytes + passed, kept);
         window->length = kept;
         file->window_start = file->place;
