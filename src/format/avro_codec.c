@@ -1,11 +1,12 @@
 #include "format/avro_codec.h"
 
-#include <bzlib.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <lzma.h>
 #include <snappy-c.h>
-#include <zstd.h>
+
+#include "fs/compress.h"
+#include "fs/decoder.h"
 
 /* The free part of a buffer. */
 typedef struct room {
@@ -62,8 +63,9 @@ static tr_status expand_null(tr_bytes packed, tr_buffer *out)
     return tr_buffer_append(out, packed.bytes, packed.length);
 }
 
-static tr_status compress_null(tr_bytes plain, int level, tr_buffer *out)
+static tr_status compress_null(tr_task *task, tr_bytes plain, int level, tr_buffer *out)
 {
+    (void)task;
     (void)level;
     return expand_null(plain, out);
 }
@@ -87,7 +89,7 @@ static tr_status expand_deflate(tr_bytes packed, tr_buffer *out)
     return expand_in_steps(step_deflate, &state, out);
 }
 
-static tr_status compress_deflate(tr_bytes plain, int level, tr_buffer *out)
+static tr_status compress_deflate(tr_task *task, tr_bytes plain, int level, tr_buffer *out)
 {
     room output;
     TR_TRY(make_room_to_compress(plain, out, &output));
@@ -95,14 +97,14 @@ static tr_status compress_deflate(tr_bytes plain, int level, tr_buffer *out)
     isal_deflate_stateless_init(&stream);
     stream.level = (uint32_t)(level + 2) / 3; /* ISA-L has three */
     stream.level_buf_size = ISAL_DEF_LVL3_DEFAULT;
-    stream.level_buf = TR_NEED(tr_block_new(out->budget, stream.level_buf_size));
+    stream.level_buf = TR_NEED(tr_block_new(task->budget, stream.level_buf_size));
     stream.next_in = (uint8_t *)plain.bytes;
     stream.avail_in = (uint32_t)plain.length;
     stream.next_out = output.bytes;
     stream.avail_out = (uint32_t)output.length;
     stream.end_of_stream = 1;
     int result = isal_deflate_stateless(&stream);
-    tr_block_free(out->budget, stream.level_buf, ISAL_DEF_LVL3_DEFAULT);
+    tr_block_free(task->budget, stream.level_buf, ISAL_DEF_LVL3_DEFAULT);
     out->length += stream.total_out;
     return result == COMP_OK ? TR_OK : TR_NO_MEMORY;
 }
@@ -133,8 +135,9 @@ static tr_status expand_snappy(tr_bytes packed, tr_buffer *out)
     return crc == big_endian_crc(output.bytes, length) ? TR_OK : TR_FAILED;
 }
 
-static tr_status compress_snappy(tr_bytes plain, int level, tr_buffer *out)
+static tr_status compress_snappy(tr_task *task, tr_bytes plain, int level, tr_buffer *out)
 {
+    (void)task;
     (void)level;
     room output;
     TR_TRY(make_room_to_compress(plain, out, &output));
@@ -146,38 +149,55 @@ static tr_status compress_snappy(tr_bytes plain, int level, tr_buffer *out)
     return tr_buffer_append(out, &crc, sizeof crc);
 }
 
-static progress step_bzip2(void *stream, room *output)
+/* Bzip2 and zstandard blocks have the form of whole files. */
+typedef struct file_stream {
+    tr_decoder *decoder;
+    tr_decoder_window window;
+    tr_status status;
+} file_stream;
+
+static progress step_file(void *stream, room *output)
 {
-    bz_stream *state = stream;
-    state->next_out = (char *)output->bytes;
-    state->avail_out = (unsigned)output->length;
-    int result = BZ2_bzDecompress(state);
-    output->length = state->avail_out;
-    return progress_of(result == BZ_STREAM_END, result == BZ_OK);
+    file_stream *state = stream;
+    state->window.out = (char *)output->bytes;
+    state->window.out_bytes = output->length;
+    state->status = tr_decoder_run(state->decoder, &state->window);
+    output->length = state->window.out_bytes;
+    bool is_finished = state->window.in_bytes == 0 && tr_decoder_is_complete(state->decoder);
+    return state->status == TR_OK ? progress_of(is_finished, true) : BROKEN;
+}
+
+static tr_status expand_file(tr_codec codec, tr_bytes packed, tr_buffer *out)
+{
+    file_stream stream = {
+        .decoder = TR_NEED(tr_decoder_new(out->budget, codec)),
+        .window = {.in = (char *)packed.bytes, .in_bytes = packed.length},
+    };
+    tr_status status = expand_in_steps(step_file, &stream, out);
+    tr_decoder_free(stream.decoder);
+    return stream.status == TR_OK ? status : stream.status;
 }
 
 static tr_status expand_bzip2(tr_bytes packed, tr_buffer *out)
 {
-    bz_stream stream = {.next_in = (char *)packed.bytes, .avail_in = (unsigned)packed.length};
-    if (BZ2_bzDecompressInit(&stream, 0, 0) != BZ_OK)
-        return TR_NO_MEMORY;
-    tr_status status = expand_in_steps(step_bzip2, &stream, out);
-    BZ2_bzDecompressEnd(&stream);
-    return status;
+    return expand_file(TR_CODEC_BZIP2, packed, out);
 }
 
-static tr_status compress_bzip2(tr_bytes plain, int level, tr_buffer *out)
+static tr_status compress_bzip2(tr_task *task, tr_bytes plain, int level, tr_buffer *out)
 {
     (void)level;
-    room output;
-    TR_TRY(make_room_to_compress(plain, out, &output));
-    unsigned length = (unsigned)output.length;
-    int window = (int)tr_min(9, plain.length / 100000 + 1);
-    if (BZ2_bzBuffToBuffCompress((char *)output.bytes, &length, (char *)plain.bytes,
-                                 (unsigned)plain.length, window, 0, 0) != BZ_OK)
-        return TR_NO_MEMORY;
-    out->length += length;
-    return TR_OK;
+    return tr_compress(task, TR_CODEC_BZIP2, plain.bytes, plain.length, out);
+}
+
+static tr_status expand_zstd(tr_bytes packed, tr_buffer *out)
+{
+    return expand_file(TR_CODEC_ZSTD, packed, out);
+}
+
+static tr_status compress_zstd(tr_task *task, tr_bytes plain, int level, tr_buffer *out)
+{
+    (void)level;
+    return tr_compress(task, TR_CODEC_ZSTD, plain.bytes, plain.length, out);
 }
 
 static progress step_xz(void *stream, room *output)
@@ -204,8 +224,9 @@ static tr_status expand_xz(tr_bytes packed, tr_buffer *out)
     return status;
 }
 
-static tr_status compress_xz(tr_bytes plain, int level, tr_buffer *out)
+static tr_status compress_xz(tr_task *task, tr_bytes plain, int level, tr_buffer *out)
 {
+    (void)task;
     (void)level;
     room output;
     TR_TRY(make_room_to_compress(plain, out, &output));
@@ -216,45 +237,6 @@ static tr_status compress_xz(tr_bytes plain, int level, tr_buffer *out)
     size_t length = 0;
     if (lzma_stream_buffer_encode(filters, LZMA_CHECK_CRC64, NULL, (const uint8_t *)plain.bytes,
                                   plain.length, output.bytes, &length, output.length) != LZMA_OK)
-        return TR_NO_MEMORY;
-    out->length += length;
-    return TR_OK;
-}
-
-typedef struct zstd_stream {
-    ZSTD_DCtx *context;
-    ZSTD_inBuffer input;
-} zstd_stream;
-
-/* A block may hold several frames. */
-static progress step_zstd(void *stream, room *output)
-{
-    zstd_stream *state = stream;
-    ZSTD_outBuffer written = {output->bytes, output->length, 0};
-    size_t result;
-    do {
-        result = ZSTD_decompressStream(state->context, &written, &state->input);
-    } while (result == 0 && state->input.pos < state->input.size);
-    output->length -= written.pos;
-    return progress_of(result == 0, !ZSTD_isError(result));
-}
-
-static tr_status expand_zstd(tr_bytes packed, tr_buffer *out)
-{
-    zstd_stream stream = {TR_NEED(ZSTD_createDCtx()), {packed.bytes, packed.length, 0}};
-    tr_status status = expand_in_steps(step_zstd, &stream, out);
-    ZSTD_freeDCtx(stream.context);
-    return status;
-}
-
-static tr_status compress_zstd(tr_bytes plain, int level, tr_buffer *out)
-{
-    (void)level;
-    room output;
-    TR_TRY(make_room_to_compress(plain, out, &output));
-    size_t length =
-        ZSTD_compress(output.bytes, output.length, plain.bytes, plain.length, ZSTD_CLEVEL_DEFAULT);
-    if (ZSTD_isError(length))
         return TR_NO_MEMORY;
     out->length += length;
     return TR_OK;

@@ -11,7 +11,7 @@ typedef struct tr_avro_codec {
     const char *name;
 
     /* Appends to `out`. `level` is deflate's, from 1 to 9. */
-    tr_status (*compress)(tr_bytes plain, int level, tr_buffer *out);
+    tr_status (*compress)(tr_task *task, tr_bytes plain, int level, tr_buffer *out);
 
     /* Appends to `out`. Gives TR_FAILED, without a message, if the block is damaged or too large.
      */

@@ -241,7 +241,7 @@ tr_status tr_avro_write_block(tr_task *task, const tr_avro_framing *framing, tr_
     size_t size_place = (size_t)(count_end - out->bytes);
     size_t guessed_place = (size_t)(tr_avro_write_count(records.length, count_end) - out->bytes);
     out->length = guessed_place;
-    TR_TRY(framing->codec->compress(records, framing->level, out));
+    TR_TRY(framing->codec->compress(task, records, framing->level, out));
 
     size_t packed_length = out->length - guessed_place;
     char size[TR_AVRO_LONG_BYTES];
