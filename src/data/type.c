@@ -141,6 +141,9 @@ const char *tr_type_describe(tr_pool *pool, const tr_type *type)
     case TR_TUPLE:
         return tr_pool_printf(pool, "(%s)", tr_type_describe_fields(pool, type));
     case TR_BAG:
+        /* Pig tells a bag with no schema at all from one of tuples with none. */
+        if (type == tr_type_of(TR_BAG))
+            return "{}";
         return tr_pool_printf(pool, "{%s}", tr_type_describe_fields(pool, type));
     case TR_MAP: {
         const tr_type *value = tr_type_map_value(type);

@@ -50,6 +50,11 @@ tr_status tr_check_removable(trotter_session *session, const char *verb, tr_stri
         if (reason)
             return TR_FAIL(&session->task, "refusing to %s '%s': it is %s", verb, paths.items[i],
                            reason);
+        /* Scripts remove their old data, or their input, trusting that the new is written. */
+        if (session->stores.failed > 0 && tr_tree_exists(paths.items[i]))
+            return TR_FAIL(&session->task,
+                           "refusing to %s '%s', since a STORE before this has failed", verb,
+                           paths.items[i]);
     }
     return TR_OK;
 }

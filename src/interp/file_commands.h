@@ -12,7 +12,8 @@ tr_status tr_match_operands(trotter_session *session, tr_strings patterns, bool 
 /* The paths, with each folder replaced by the files directly in it. */
 tr_status tr_files_of(trotter_session *session, tr_strings paths, tr_strings *out);
 
-/* Fails if one of the paths is protected. `verb` is what would be done to it. */
+/* Fails if one of the paths is protected, or exists after a STORE has failed. `verb` is what would
+ * be done to it. */
 tr_status tr_check_removable(trotter_session *session, const char *verb, tr_strings paths);
 
 typedef struct tr_transfer {

@@ -206,9 +206,9 @@ static bool at_star_or_range(const tr_parser *parser)
 static tr_status parse_range(tr_parser *parser, const tr_ast **out)
 {
     /* After an open range these begin the next clause. */
-    static const char *const clauses[] = {"AS",    "ASC",      "DESC",      "USING",
-                                          "LEFT",  "RIGHT",    "FULL",      "INNER",
-                                          "OUTER", "PARALLEL", "PARTITION", NULL};
+    static const char *const clauses[] = {"AS",        "ASC",   "DESC",  "USING", "LEFT",
+                                          "RIGHT",     "FULL",  "INNER", "OUTER", "PARALLEL",
+                                          "PARTITION", "DENSE", NULL};
     node *range = new_node(parser, TR_AST_RANGE);
     const tr_ast *first = NULL;
     const tr_ast *last = NULL;

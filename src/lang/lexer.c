@@ -87,18 +87,6 @@ tr_token tr_lexer_next(tr_lexer *lexer)
     return token;
 }
 
-tr_token tr_lexer_next_argument(tr_lexer *lexer)
-{
-    tr_token token = tr_lexer_next(lexer);
-    size_t length = strcspn(token.text, TR_BLANKS TR_LINE_BREAKS ";");
-    if (length && *token.text != '\'') {
-        lexer->offset = lexer->offset - token.length + length;
-        token.kind = TR_TOKEN_NAME;
-        token.length = length;
-    }
-    return token;
-}
-
 bool tr_token_is(const tr_token *token, const char *spelling)
 {
     return token->length == strlen(spelling) &&

@@ -31,9 +31,6 @@ typedef struct tr_lexer {
 
 tr_token tr_lexer_next(tr_lexer *lexer);
 
-/* The next token as a command sees it: a name runs to a blank or a semicolon, whatever it holds. */
-tr_token tr_lexer_next_argument(tr_lexer *lexer);
-
 /* Whether the token is this symbol, or this keyword in any case. */
 bool tr_token_is(const tr_token *token, const char *spelling);
 

@@ -22,7 +22,8 @@ static tr_status merge_field(tr_binder *binder, tr_position position, tr_field o
         merged->name = other.name;
     if (tr_kind_is_nested(general->kind) && general == tr_type_of(merged->type->kind) &&
         !look_alike(merged->type, other.type)) {
-        merged->type = general;
+        merged->type =
+            general->kind == TR_BAG ? tr_type_bag(binder->pool, NULL, tr_type_of(TR_ROW)) : general;
         return TR_OK;
     }
     const char *what = merged->name

@@ -119,6 +119,14 @@ def test_a_failed_run_leaves_nothing(trotter):
     assert trotter.names() == ["a", "script.pig"]
 
 
+@pytest.mark.parametrize("command", ["rmf a", "fs -rm a", "mv a elsewhere"])
+def test_nothing_is_removed_after_a_failed_store(trotter, command):
+    shuffled_keys(trotter, 5)
+    error = trotter.error(f"{LOAD} r = FOREACH a GENERATE b.k; STORE r INTO 'out';\n{command}\n")
+    assert "since a STORE before this has failed" in error
+    assert trotter.names() == ["a", "script.pig"]
+
+
 def test_a_write_that_fails_leaves_nothing(trotter):
     shuffled_keys(trotter, 100_000)
     done = trotter.run(
