@@ -343,13 +343,34 @@ static tr_status make_tag(tr_task *task, tr_source_tag kind, const char *path, t
     return copy ? TR_OK : TR_NO_MEMORY;
 }
 
-/* Looked up at this late point, since in Pig a SET also reaches the LOADs above it. */
-static tr_bytes find_record_end(const tr_delimited_style *style)
+/* Looked up at this late point, since in Pig a SET also reaches the LOADs above it. The only escape
+ * that Pig reads in a SET is `\u` with four digits. */
+static tr_status find_record_end(tr_task *task, const tr_name_map *properties, tr_bytes *out)
 {
-    const char *end = style->properties
-                          ? tr_name_map_get(style->properties, "textinputformat.record.delimiter")
-                          : NULL;
-    return (tr_bytes){end, end ? strlen(end) : 0};
+    enum { DIGITS = 4, ESCAPE_BYTES = 6 };
+    *out = (tr_bytes){0};
+    const char *text =
+        properties ? tr_name_map_get(properties, "textinputformat.record.delimiter") : NULL;
+    if (!text)
+        return TR_OK;
+    uint8_t *bytes = TR_SCRATCH(task, uint8_t, strlen(text) + 1);
+    size_t length = 0;
+    while (*text) {
+        int count = 0;
+        if (strncmp(text, "\\u", 2) == 0 && strspn(text + 2, "0123456789abcdefABCDEF") >= DIGITS) {
+            char digits[DIGITS + 1] = {0};
+            memcpy(digits, text + 2, DIGITS);
+            count = u8_uctomb(bytes + length, (ucs4_t)strtoul(digits, NULL, 16), ESCAPE_BYTES);
+        }
+        if (count > 0) {
+            length += (size_t)count;
+            text += ESCAPE_BYTES;
+        } else {
+            bytes[length++] = (uint8_t)*text++;
+        }
+    }
+    *out = (tr_bytes){(const char *)bytes, length};
+    return TR_OK;
 }
 
 tr_status tr_delimited_read(tr_task *task, const tr_delimited_style *style,
@@ -359,9 +380,11 @@ tr_status tr_delimited_read(tr_task *task, const tr_delimited_style *style,
     text_scan scan = {.style = style, .request = request};
     if (style->tag != TR_TAG_NONE)
         TR_TRY(make_tag(task, style->tag, split->file->path, &scan.tag));
+    tr_bytes record_end;
+    TR_TRY(find_record_end(task, style->properties, &record_end));
     tr_line_reader reader;
-    tr_status status = tr_line_reader_open_records(task, split, request->read_bytes,
-                                                   find_record_end(style), &reader);
+    tr_status status =
+        tr_line_reader_open_records(task, split, request->read_bytes, record_end, &reader);
     if (status == TR_OK)
         status = read_chunks(task, &scan, &reader);
     tr_line_reader_close(&reader);

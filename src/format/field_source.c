@@ -47,6 +47,7 @@ static tr_status take_field(tr_task *task, const tr_field_source *source,
 {
     const tr_vec *values;
     if (!source->text && !source->values) {
+        assert(source->rows);
         TR_TRY(source->rows(task, source->context, sel, &values));
         if (!tr_type_field(values->type, column->field))
             return tr_vec_all_null(task, column->type, sel.count, out);

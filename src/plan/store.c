@@ -1,5 +1,7 @@
 #include "plan/store.h"
 
+#include "plan/plan.h"
+
 tr_status tr_store_prepare(tr_task *task, tr_pool *pool, tr_node *store)
 {
     task->position = store->position;
@@ -19,6 +21,23 @@ tr_status tr_store_prepare(tr_task *task, tr_pool *pool, tr_node *store)
     if (!storer->names_own_files)
         tr_output_set_codec(store->store.output, store->store.codec);
     return TR_OK;
+}
+
+bool tr_store_feeds(tr_pool *pool, tr_node *store, const tr_node *scan)
+{
+    const char *location = store->store.location;
+    if (!location || !tr_location_reaches(pool, scan->scan.location, location))
+        return false;
+    if (!store->store.storer.overwrites)
+        return true;
+    tr_plan needed;
+    tr_plan_copy(pool, (tr_nodes){&store, 1}, &needed);
+    for (uint32_t i = 0; i < needed.nodes.count; i++) {
+        /* Each LOAD has a format of its own, which all copies of its node share. */
+        if (needed.nodes.items[i]->scan.loader.format == scan->scan.loader.format)
+            return false;
+    }
+    return true;
 }
 
 tr_status tr_store_open(tr_task *task, const tr_node *store)
