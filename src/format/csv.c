@@ -9,6 +9,7 @@
 typedef struct csv_settings {
     tr_csv_input input;
     tr_csv_breaks breaks;
+    const tr_name_map *properties;
 } csv_settings;
 
 /* The words that each argument may be. The first is the default. */
@@ -68,6 +69,7 @@ static tr_status configure_excel(tr_task *task, const tr_format_setup *setup, tr
     csv->input.skips_header = header == SKIPS_HEADER;
     csv->input.notes = TR_POOL_NEW(setup->pool, tr_block_notes, 1);
     csv->breaks = breaks;
+    csv->properties = setup->properties;
     use->settings = csv;
     if (setup->is_store && header == WRITES_HEADER)
         return tr_make_header_of_names(task, setup, use);
@@ -76,18 +78,23 @@ static tr_status configure_excel(tr_task *task, const tr_format_setup *setup, tr
 
 static tr_status configure_loader(tr_task *task, const tr_format_setup *setup, tr_format_use *use)
 {
-    static const csv_settings csv = {.input.dialect = {",", 1, .drops_empty_last_field = true}};
-    use->settings = &csv;
+    csv_settings *csv = TR_POOL_NEW(setup->pool, csv_settings, 1);
+    csv->input.dialect = (tr_csv_dialect){",", 1, .drops_empty_last_field = true};
+    csv->properties = setup->properties;
+    use->settings = csv;
     if (setup->options.count > 0)
         return TR_FAIL(task, "CSVLoader takes no arguments; CSVExcelStorage takes a delimiter");
     return TR_OK;
 }
 
-static tr_status note_files(tr_task *task, tr_pool *pool, const void *settings,
-                            tr_file_entries files)
+static tr_status check_input(tr_task *task, tr_pool *pool, const void *settings,
+                             tr_file_entries files)
 {
-    (void)task;
+    static const char property[] = "textinputformat.record.delimiter";
     const csv_settings *csv = settings;
+    const char *ending = tr_name_map_get(csv->properties, property);
+    if (ending && strcmp(ending, "\n") != 0 && strcmp(ending, "\r\n") != 0)
+        return TR_FAIL(task, "loading CSV with %s set is not supported yet", property);
     if (csv->input.dialect.is_multiline)
         tr_block_notes_add(pool, csv->input.notes, files);
     return TR_OK;
@@ -107,7 +114,8 @@ static tr_status write_rows(tr_task *task, const void *settings, const tr_vec *r
 
 const tr_format tr_csv_formats[] = {
     {"CSVExcelStorage", TR_PIGGYBANK_PACKAGE, .configure = configure_excel,
-     .check_input = note_files, .read = read_split, .write = write_rows},
-    {"CSVLoader", TR_PIGGYBANK_PACKAGE, .configure = configure_loader, .read = read_split},
+     .check_input = check_input, .read = read_split, .write = write_rows},
+    {"CSVLoader", TR_PIGGYBANK_PACKAGE, .configure = configure_loader, .check_input = check_input,
+     .read = read_split},
     {0},
 };

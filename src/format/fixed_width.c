@@ -42,6 +42,7 @@ static tr_status read_layout(tr_task *task, const tr_format_setup *setup, uint32
 {
     const char *name = use->format->name;
     use->settings = layout;
+    layout->properties = setup->properties;
     if (setup->options.count == 0 || setup->options.count > most_arguments) {
         return TR_FAIL(task,
                        "%s takes 1 to %u arguments, first the ranges, such as '-5, 7-12, 14-'",

@@ -16,6 +16,7 @@ typedef struct tr_place_range {
 typedef struct tr_fixed_layout {
     TR_LIST(tr_place_range) ranges;
     const tr_type *schema; /* of a loader */
+    const tr_name_map *properties;
     bool skips_header;
 } tr_fixed_layout;
 

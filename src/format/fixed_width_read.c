@@ -105,7 +105,7 @@ tr_status tr_fixed_width_read(tr_task *task, const void *settings, const tr_scan
 {
     const tr_fixed_layout *layout = settings;
     fixed_scan scan = {layout, request, .is_at_header = layout->skips_header && split->start == 0};
-    return tr_visit_lines(task, request, split, send_lines, &scan);
+    return tr_visit_lines(task, layout->properties, request, split, send_lines, &scan);
 }
 
 tr_status tr_fixed_width_in_utc(tr_task *task, const tr_vec *datetimes, const tr_vec **out)

@@ -18,10 +18,11 @@ static tr_status accept_lines(tr_task *task, void *context, tr_batch *batch)
     return visitor->visit(task, visitor->context, lines);
 }
 
-tr_status tr_visit_lines(tr_task *task, const tr_scan_request *request, const tr_split *split,
+tr_status tr_visit_lines(tr_task *task, const tr_name_map *properties,
+                         const tr_scan_request *request, const tr_split *split,
                          tr_lines_visit *visit, void *context)
 {
-    static const tr_delimited_style whole_lines = {"\n", 1, .is_whole_line = true};
+    tr_delimited_style whole_lines = {"\n", 1, .is_whole_line = true, .properties = properties};
     line_visitor visitor = {visit, context};
     tr_scan_column line = {.type = tr_type_of(TR_CHARARRAY), .position = task->position};
     tr_scan_request for_lines = {

@@ -6,8 +6,9 @@
 /* Gets the next lines of a split, as chararrays that live during the call. */
 typedef tr_status tr_lines_visit(tr_task *task, void *context, const tr_vec *lines);
 
-/* Uses only the sizes in `request`. */
-tr_status tr_visit_lines(tr_task *task, const tr_scan_request *request, const tr_split *split,
+/* Uses only the sizes in `request`. The properties may say what ends a line. */
+tr_status tr_visit_lines(tr_task *task, const tr_name_map *properties,
+                         const tr_scan_request *request, const tr_split *split,
                          tr_lines_visit *visit, void *context);
 
 /* As tr_print_values, but with a map as Java prints it: `{a=1, b=null}`. */

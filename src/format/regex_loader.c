@@ -13,6 +13,11 @@
     LOG_START "\"(\\S+)\\s+(.+?)\\s+(HTTP[^\"]+)\"" STATUS_AND_SIZE "\\s+\"([^\"]*)\"\\s+\"(.*)" \
               "\"$"
 
+typedef struct regex_settings {
+    const tr_regex *regex;
+    const tr_name_map *properties;
+} regex_settings;
+
 typedef struct regex_scan {
     const tr_regex *regex;
     const tr_scan_request *request;
@@ -84,12 +89,16 @@ static tr_status match_lines(tr_task *task, void *context, const tr_vec *lines)
 static tr_status read_split(tr_task *task, const void *settings, const tr_scan_request *request,
                             const tr_split *split)
 {
-    regex_scan scan = {settings, request, .group_count = tr_regex_group_names(settings).count};
-    return tr_visit_lines(task, request, split, match_lines, &scan);
+    const regex_settings *loader = settings;
+    regex_scan scan = {loader->regex, .request = request};
+    scan.group_count = tr_regex_group_names(loader->regex).count;
+    return tr_visit_lines(task, loader->properties, request, split, match_lines, &scan);
 }
 
-static tr_status use_pattern(tr_task *task, tr_pool *pool, const char *pattern, tr_format_use *use)
+static tr_status use_pattern(tr_task *task, const tr_format_setup *setup, const char *pattern,
+                             tr_format_use *use)
 {
+    tr_pool *pool = setup->pool;
     tr_regex_problem problem;
     const tr_vec *text = tr_vec_constant_string(pool, pattern, strlen(pattern));
     tr_regex *regex = tr_regex_compile(pool, text->strs, false, &problem);
@@ -98,7 +107,8 @@ static tr_status use_pattern(tr_task *task, tr_pool *pool, const char *pattern, 
                        problem.is_unsupported ? "not supported" : "malformed", problem.message);
     }
     tr_regex_accelerate(pool, regex);
-    use->settings = regex;
+    regex_settings loader = {regex, setup->properties};
+    use->settings = tr_pool_copy(pool, &loader, sizeof loader);
     return TR_OK;
 }
 
@@ -112,7 +122,7 @@ static tr_status configure_own(tr_task *task, const tr_format_setup *setup, tr_f
         next += next[0] == '\\' && next[1] == '\\';
         tr_text_add(setup->pool, &pattern, next, 1);
     }
-    return use_pattern(task, setup->pool, tr_text_get(&pattern), use);
+    return use_pattern(task, setup, tr_text_get(&pattern), use);
 }
 
 static tr_status configure_log(tr_task *task, const tr_format_setup *setup, tr_format_use *use)
@@ -120,7 +130,7 @@ static tr_status configure_log(tr_task *task, const tr_format_setup *setup, tr_f
     if (setup->options.count > 0)
         return TR_FAIL(task, "%s takes no arguments", use->format->name);
     bool is_common = strcmp(use->format->name, "CommonLogLoader") == 0;
-    return use_pattern(task, setup->pool, is_common ? COMMON_LOG : COMBINED_LOG, use);
+    return use_pattern(task, setup, is_common ? COMMON_LOG : COMBINED_LOG, use);
 }
 
 #define LOG_PACKAGE TR_PIGGYBANK_PACKAGE ".apachelog"

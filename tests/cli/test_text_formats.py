@@ -159,3 +159,11 @@ def test_a_load_that_runs_twice_sees_the_new_file(trotter):
     count = "c = FOREACH (GROUP a ALL) GENERATE COUNT(a); DUMP c;"
     script = f"a = LOAD 'in' USING {MULTILINE}; {count}\nrm in\nmv next in\nDUMP c;"
     assert trotter.lines(script, *SMALL) == ["(1)", "(150000)"]
+
+
+def test_a_record_delimiter_is_used_or_refused(trotter):
+    trotter.write("in", "ab;cd;")
+    script = "SET textinputformat.record.delimiter ';'; a = LOAD 'in' USING {}; DUMP a;"
+    for loader in ["MyRegExLoader('(.)(.)')", "FixedWidthLoader('1,2')"]:
+        assert trotter.lines(script.format(loader)) == ["(a,b)", "(c,d)"]
+    assert "not supported yet" in trotter.error(script.format("CSVLoader()"))
