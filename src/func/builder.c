@@ -15,3 +15,26 @@ tr_status tr_builder_grow(tr_builder *builder, size_t more_bytes)
     builder->capacity = capacity;
     return TR_OK;
 }
+
+tr_status tr_strings_reserve(tr_task *task, const size_t *lengths, uint32_t count, char **out)
+{
+    size_t longest = 0;
+    size_t total = 0;
+    for (size_t row = 0; row < count; row++) {
+        longest = tr_max(longest, lengths[row]);
+        total += lengths[row];
+    }
+    TR_TRY(tr_vec_check_string(task, longest));
+    *out = TR_SCRATCH(task, char, total + OVERSHOOT_BYTES);
+    return TR_OK;
+}
+
+void tr_strings_cut(const char *bytes, const size_t *lengths, tr_vec *strings)
+{
+    tr_str *strs = strings->strs;
+    for (size_t row = 0, count = strings->count; row < count; row++) {
+        size_t length = lengths[row];
+        strs[row] = tr_str_view(bytes, (uint32_t)length);
+        bytes += length;
+    }
+}

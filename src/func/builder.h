@@ -56,3 +56,8 @@ TR_INLINE tr_str tr_builder_take(tr_builder *builder)
     builder->length = 0;
     return str;
 }
+
+/* Where the lengths are known, it is faster to write all strings end to end and to make the views
+ * last: reading bytes that were only just written in pieces stalls. */
+tr_status tr_strings_reserve(tr_task *task, const size_t *lengths, uint32_t count, char **out);
+void tr_strings_cut(const char *bytes, const size_t *lengths, tr_vec *strings);

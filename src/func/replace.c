@@ -109,31 +109,79 @@ static bool is_plain_replacement(const tr_str *replacement)
            !memchr(tr_str_bytes(replacement), '\\', replacement->length);
 }
 
-/* One byte for another is done sixteen at a time. */
-static tr_status swap_bytes(replacing *r, char from, char to)
+/* Copies the texts end to end, and notes how long each will be with `growth` bytes more for each
+ * `wanted`. */
+TR_KERNEL void gather_texts(const tr_vec *texts, char wanted, int64_t growth, char *to,
+                            size_t *lengths)
 {
-    for (uint32_t row = 0; row < r->result->count; row++) {
-        const tr_str *text = &r->args[0]->strs[row];
-        const char *bytes = tr_str_bytes(text);
-        TR_TRY(tr_builder_reserve(&r->builder, text->length));
+    for (uint32_t row = 0, count = texts->count; row < count; row++) {
+        const char *bytes = tr_str_bytes(&texts->strs[row]);
+        size_t length = texts->strs[row].length;
+        int64_t found = 0;
         size_t at = 0;
         do {
             tr_lanes lanes = tr_lanes_load(bytes + at);
-            lanes ^= tr_lanes_equal(lanes, from) & (signed char)(from ^ to);
-            memcpy(r->builder.bytes + at, &lanes, sizeof lanes);
+            memcpy(to + at, &lanes, sizeof lanes);
+            found +=
+                __builtin_popcount(tr_lanes_mask_first(tr_lanes_equal(lanes, wanted), length - at));
             at += TR_LANE_COUNT;
-        } while (at < text->length);
-        r->builder.length = text->length;
-        r->result->strs[row] = tr_builder_take(&r->builder);
+        } while (at < length);
+        to += length;
+        lengths[row] = length + (size_t)(found * growth);
     }
+}
+
+enum { BLOCK_BYTES = 64 };
+
+/* `from` is followed by a block of other bytes than `wanted`. */
+TR_KERNEL void replace_in_bytes(const char *from, size_t length, char wanted,
+                                const tr_str *replacement, char *to)
+{
+    const char *new_bytes = tr_str_bytes(replacement);
+    size_t new_length = replacement->length;
+    size_t done = 0;
+    for (size_t at = 0; at < length; at += BLOCK_BYTES) {
+        uint64_t mask = 0;
+        for (size_t i = 0; i < BLOCK_BYTES; i += TR_LANE_COUNT)
+            mask |= (uint64_t)tr_lanes_mask(tr_lanes_equal(tr_lanes_load(from + at + i), wanted))
+                    << i;
+        for (; mask; mask &= mask - 1) {
+            size_t gap = at + (size_t)__builtin_ctzll(mask) - done;
+            tr_copy_padded(from + done, gap, to);
+            tr_copy_padded(new_bytes, new_length, to + gap);
+            to += gap + new_length;
+            done += gap + 1;
+        }
+    }
+    memcpy(to, from + done, length - done);
+}
+
+/* A match of one byte cannot span two texts, so all are treated as one. That spares the
+ * mispredicted branch with which each short text would end. */
+static tr_status replace_byte(tr_task *task, const tr_vec *texts, char wanted,
+                              const tr_str *replacement, tr_vec *result)
+{
+    size_t total = 0;
+    for (uint32_t row = 0; row < texts->count; row++)
+        total += texts->strs[row].length;
+    char *joined = TR_SCRATCH(task, char, total + BLOCK_BYTES);
+    size_t *lengths = TR_SCRATCH(task, size_t, texts->count);
+    gather_texts(texts, wanted, (int64_t)replacement->length - 1, joined, lengths);
+    memset(joined + total, ~wanted, BLOCK_BYTES);
+
+    char *changed;
+    TR_TRY(tr_strings_reserve(task, lengths, texts->count, &changed));
+    replace_in_bytes(joined, total, wanted, replacement, changed);
+    tr_strings_cut(changed, lengths, result);
     return TR_OK;
 }
 
 /* Plain text for plain text needs no matcher. */
 static tr_status replace_plainly(replacing *r, const tr_str *wanted, const tr_str *replacement)
 {
-    if (wanted->length == 1 && replacement->length == 1)
-        return swap_bytes(r, wanted->inlined[0], replacement->inlined[0]);
+    if (wanted->length == 1)
+        return replace_byte(r->builder.task, r->args[0], wanted->inlined[0], replacement,
+                            r->result);
     for (uint32_t row = 0; row < r->result->count; row++) {
         const tr_str *text = &r->args[0]->strs[row];
         size_t done = 0;

@@ -42,8 +42,11 @@ static tr_status split_row(tr_task *task, tr_matcher *matcher, uint32_t row, voi
     return TR_OK;
 }
 
-/* The usual case, a separator of one byte, needs no matcher. */
-TR_INLINE tr_status split_at_byte(tr_task *task, splitting *s, char separator, uint32_t row)
+static const tr_str white_space = {.length = 2, .inlined = "\\s"};
+
+/* The usual cases need no matcher: one byte, and with `at_white_space` the others of `\s` too. */
+TR_INLINE tr_status split_at_byte(bool at_white_space, tr_task *task, splitting *s, char separator,
+                                  uint32_t row)
 {
     tr_vec *fields = s->builder.fields;
     const char *bytes = tr_str_bytes(&s->args[0]->strs[row]);
@@ -60,7 +63,10 @@ TR_INLINE tr_status split_at_byte(tr_task *task, splitting *s, char separator, u
             TR_TRY(tr_row_builder_grow(task, &s->builder, TR_LANE_COUNT + 1));
         }
         tr_str *strs = fields->strs;
-        tr_lanes found = tr_lanes_equal(tr_lanes_load(bytes + at), separator);
+        tr_lanes lanes = tr_lanes_load(bytes + at);
+        tr_lanes found = tr_lanes_equal(lanes, separator);
+        if (at_white_space)
+            found |= (tr_lanes)((lanes >= '\t') & (lanes <= '\r'));
         for (uint32_t mask = tr_lanes_mask_first(found, length - at); mask && next < last;
              mask &= mask - 1) {
             uint32_t end = at + (uint32_t)__builtin_ctz(mask);
@@ -77,6 +83,11 @@ TR_INLINE tr_status split_at_byte(tr_task *task, splitting *s, char separator, u
     return TR_OK;
 }
 
+static const tr_str *literal_pattern(const tr_call *call)
+{
+    return call->argument_count > 1 ? tr_call_literal(call, 1) : &white_space;
+}
+
 static tr_status split(tr_task *task, const tr_call *call, const tr_vec *const *args,
                        uint32_t count, const tr_vec **out)
 {
@@ -89,7 +100,10 @@ static tr_status split(tr_task *task, const tr_call *call, const tr_vec *const *
     const tr_str *separator = tr_regex_call_plain_text(call);
     if (separator && separator->length == 1) {
         for (uint32_t row = 0; row < count; row++)
-            TR_TRY(split_at_byte(task, &s, separator->inlined[0], row));
+            TR_TRY(split_at_byte(false, task, &s, separator->inlined[0], row));
+    } else if (literal_pattern(call) && tr_str_equal(literal_pattern(call), &white_space)) {
+        for (uint32_t row = 0; row < count; row++)
+            TR_TRY(split_at_byte(true, task, &s, ' ', row));
     } else {
         TR_TRY(tr_regex_call_run(task, call, args, count, split_row, &s));
     }
@@ -101,13 +115,11 @@ static tr_status split(tr_task *task, const tr_call *call, const tr_vec *const *
 
 static tr_status bind_split(tr_task *task, tr_pool *pool, tr_call *call)
 {
-    static const tr_str white_space = {.length = 2, .inlined = "\\s"};
-    const tr_str *pattern = call->argument_count > 1 ? tr_call_literal(call, 1) : &white_space;
     tr_regex_call settings = {.forgives_malformed = true};
     call->result.type = call->function->result == TR_BAG ? tr_type_chararray_bag(pool, NULL)
                                                          : tr_type_chararray_row();
     call->hides_schema = true;
-    return tr_regex_call_bind(task, pool, settings, pattern, call);
+    return tr_regex_call_bind(task, pool, settings, literal_pattern(call), call);
 }
 
 #define ENTRY(name, kind, help, ...)                                                               \

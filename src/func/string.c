@@ -4,38 +4,42 @@
 #include "data/number_parse.h"
 #include "func/builder.h"
 #include "func/kernel.h"
+#include "func/lanes.h"
 #include "func/text.h"
 
-/* The views are made last: reading bytes that were only just written in pieces stalls. */
+TR_INLINE void copy_parts(const tr_vec *const *args, uint32_t width, uint32_t count, char *to)
+{
+    for (size_t row = 0; row < count; row++) {
+#pragma GCC unroll 3
+        for (size_t i = 0; i < width; i++) {
+            const tr_str *part = &args[i]->strs[row];
+            size_t length = part->length;
+            tr_copy_padded(tr_str_bytes(part), length, to);
+            to += length;
+        }
+    }
+}
+
 static tr_status concat(tr_task *task, const tr_call *call, const tr_vec *const *args,
                         uint32_t count, const tr_vec **out)
 {
-    size_t *ends = TR_SCRATCH_ZEROED(task, size_t, count);
+    size_t *lengths = TR_SCRATCH_ZEROED(task, size_t, count);
     for (uint32_t i = 0; i < call->argument_count; i++) {
-        for (uint32_t row = 0; row < count; row++)
-            ends[row] += args[i]->strs[row].length;
+        const tr_str *parts = args[i]->strs;
+        for (size_t row = 0; row < count; row++)
+            lengths[row] += parts[row].length;
     }
-    size_t longest = 0;
-    size_t total = 0;
-    for (uint32_t row = 0; row < count; row++) {
-        longest = tr_max(longest, ends[row]);
-        ends[row] = total += ends[row];
-    }
-    TR_TRY(tr_vec_check_string(task, longest));
-
-    char *bytes = TR_SCRATCH(task, char, total + sizeof(tr_str));
-    char *at = bytes;
-    for (uint32_t row = 0, width = call->argument_count; row < count; row++) {
-        for (uint32_t i = 0; i < width; i++) {
-            const tr_str *part = &args[i]->strs[row];
-            size_t length = part->length;
-            tr_copy_padded(tr_str_bytes(part), length, at);
-            at += length;
-        }
-    }
+    char *bytes;
+    TR_TRY(tr_strings_reserve(task, lengths, count, &bytes));
+    /* The usual widths get loops of their own. */
+    if (call->argument_count == 2)
+        copy_parts(args, 2, count, bytes);
+    else if (call->argument_count == 3)
+        copy_parts(args, 3, count, bytes);
+    else
+        copy_parts(args, call->argument_count, count, bytes);
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
-    for (size_t row = 0, start = 0; row < count; start = ends[row++])
-        result->strs[row] = tr_str_view(bytes + start, (uint32_t)(ends[row] - start));
+    tr_strings_cut(bytes, lengths, result);
     return tr_result_finish(task, call, args, result, out);
 }
 
@@ -58,16 +62,16 @@ static tr_status concat_rows(tr_task *task, const tr_call *call, const tr_vec *c
     return tr_result_finish(task, call, args, result, out);
 }
 
-typedef enum ends { LEFT = 1, RIGHT = 2, BOTH = LEFT | RIGHT } ends;
+typedef enum sides { LEFT = 1, RIGHT = 2, BOTH = LEFT | RIGHT } sides;
 
 /* Java's String.trim removes control characters too, but no space beyond ASCII. Pig's LTRIM and
  * RTRIM remove only spaces. */
-TR_INLINE bool is_trimmed(ends which, char byte)
+TR_INLINE bool is_trimmed(sides which, char byte)
 {
     return which == BOTH ? (unsigned char)byte <= ' ' : byte == ' ';
 }
 
-TR_INLINE tr_status trim_ends(ends which, tr_task *task, const tr_call *call,
+TR_INLINE tr_status trim_ends(sides which, tr_task *task, const tr_call *call,
                               const tr_vec *const *args, uint32_t count, const tr_vec **out)
 {
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
@@ -139,10 +143,27 @@ TR_INLINE tr_status cut_row(tr_builder *builder, const tr_vec *texts, uint32_t r
     return TR_OK;
 }
 
+/* The same for ASCII, without a branch. False if some row's positions are out of range. */
+TR_KERNEL bool cut_ascii(const tr_str *texts, const int32_t *starts, const int32_t *ends,
+                         size_t count, tr_str *restrict out)
+{
+    bool is_sound = true;
+    for (size_t row = 0; row < count; row++) {
+        size_t end = tr_min((uint32_t)ends[row], texts[row].length);
+        size_t start = tr_min((uint32_t)starts[row], end);
+        is_sound &= (start == (uint32_t)starts[row]) & (ends[row] >= 0);
+        out[row] = tr_str_slice(&texts[row], start, end);
+    }
+    return is_sound;
+}
+
 static tr_status substring(tr_task *task, const tr_call *call, const tr_vec *const *args,
                            uint32_t count, const tr_vec **out)
 {
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    if (args[0]->is_ascii &&
+        cut_ascii(args[0]->strs, args[1]->ints, args[2]->ints, count, result->strs))
+        return tr_result_finish(task, call, args, result, out);
     tr_builder builder = {.task = task};
     bool has_nulls = args[0]->nulls || args[1]->nulls || args[2]->nulls;
     for (uint32_t row = 0; row < count; row++) {
@@ -183,10 +204,34 @@ static int32_t index_in_row(const tr_vec *texts, uint32_t row, const tr_str *wan
     return (int32_t)(texts->is_ascii ? offset : tr_utf8_count_units(tr_str_bytes(str), offset));
 }
 
+/* Whether a short text holds the byte is a toss-up, so no branch depends on it. */
+TR_KERNEL void index_of_byte(const tr_vec *texts, char wanted, int32_t *restrict out)
+{
+    for (size_t row = 0, count = texts->count; row < count; row++) {
+        const tr_str *str = &texts->strs[row];
+        const char *bytes = tr_str_bytes(str);
+        size_t offset = 0;
+        uint32_t lane;
+        do {
+            tr_lanes found = tr_lanes_equal(tr_lanes_load(bytes + offset), wanted);
+            lane = (uint32_t)__builtin_ctz(tr_lanes_mask(found) | 1U << TR_LANE_COUNT);
+            offset += lane;
+        } while ((lane / TR_LANE_COUNT & (offset < str->length)) != 0);
+        out[row] = (int32_t)offset | -(int32_t)(offset >= str->length);
+    }
+}
+
 static tr_status index_of(tr_task *task, const tr_call *call, const tr_vec *const *args,
                           uint32_t count, const tr_vec **out)
 {
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
+    const tr_str *wanted = tr_call_literal(call, 1);
+    bool is_from_start =
+        call->argument_count == 2 || (call->constants[2] && count > 0 && args[2]->ints[0] == 0);
+    if (args[0]->is_ascii && wanted && wanted->length == 1 && is_from_start) {
+        index_of_byte(args[0], wanted->inlined[0], result->ints);
+        return tr_result_finish(task, call, args, result, out);
+    }
     for (uint32_t row = 0; row < count; row++) {
         int32_t from = call->argument_count > 2 ? args[2]->ints[row] : 0;
         result->ints[row] = index_in_row(args[0], row, &args[1]->strs[row], from);

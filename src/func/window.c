@@ -70,6 +70,7 @@ static tr_status merge_list(merger *m, tr_window window, int64_t start, int64_t 
             continue;
         }
         int64_t into_block = (first - start) % width;
+        assert(m->tails || into_block == 0);
         if (into_block > 0)
             TR_TRY(merge(m, m->results[i], m->tails[first]));
         if (into_block == 0 || last - first + into_block >= width)

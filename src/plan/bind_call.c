@@ -113,6 +113,7 @@ static tr_status bind_function(tr_binder *binder, tr_ast_using function, tr_boun
                      .position = function.position,
                      .call = call};
     if (call->function->aggregate) {
+        assert(args.count == 1);
         model.kind = TR_EXPR_AGGREGATE;
         TR_TRY(feed_aggregate(binder, call, &args.items[0]));
     }

@@ -97,6 +97,14 @@ def test_plain_patterns_do_what_the_matcher_does(trotter):
     assert found == [[str(text.rfind("ab,")) if text else ""] for text, _ in rows]
 
 
+def test_ascii_text_is_searched_and_cut_like_any_other(trotter):
+    rng = random.Random(6)
+    texts = ["".join(rng.choices("abbbbbbbbb", k=rng.randrange(1, 50))) for _ in range(2000)]
+    items = "INDEXOF(s, 'a'), INDEXOF(s, 'a', 0), SUBSTRING(s, 1, 20), CONCAT(s, '-', s, s)"
+    found = generate(trotter, "s:chararray", [[text] for text in texts], items)
+    assert found == [[str(s.find("a"))] * 2 + [s[1:20], f"{s}-{s}{s}"] for s in texts]
+
+
 def test_bags_as_sets(trotter):
     rng = random.Random(5)
     pairs = [[rng.choices(range(9), k=rng.randrange(40)) for _ in "ab"] for _ in range(300)]
