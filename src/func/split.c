@@ -101,7 +101,7 @@ static tr_status split(tr_task *task, const tr_call *call, const tr_vec *const *
     if (separator && separator->length == 1) {
         for (uint32_t row = 0; row < count; row++)
             TR_TRY(split_at_byte(false, task, &s, separator->inlined[0], row));
-    } else if (literal_pattern(call) && tr_str_equal(literal_pattern(call), &white_space)) {
+    } else if (literal_pattern(call) && tr_str_equal(&white_space, literal_pattern(call))) {
         for (uint32_t row = 0; row < count; row++)
             TR_TRY(split_at_byte(true, task, &s, ' ', row));
     } else {
