@@ -148,7 +148,9 @@ const char *tr_type_describe(tr_pool *pool, const tr_type *type)
     case TR_MAP: {
         const tr_type *value = tr_type_map_value(type);
         bool is_untyped = tr_kind_is_untyped(value->kind);
-        return tr_pool_printf(pool, "map[%s]", is_untyped ? "" : tr_type_describe(pool, value));
+        tr_type named = {TR_TUPLE, 1, &(tr_field){type->fields[0].name, value}};
+        return tr_pool_printf(pool, "map[%s]",
+                              is_untyped ? "" : tr_type_describe_fields(pool, &named));
     }
     default:
         return tr_kind_name(type->kind);

@@ -82,7 +82,7 @@ static void warn_of_odd_records(tr_task *task, const csv_reader *reader,
     for (uint32_t i = 0; i < records->unclosed_count; i++) {
         const char *sample = records->first_unclosed;
         size_t length = i == 0 ? (size_t)((const char *)rawmemchr(sample, '\n') - sample) : 0;
-        tr_task_warn(task, TR_WARN_MALFORMED_RECORD, sample, length);
+        tr_task_warn(task, TR_WARN_UNCLOSED_QUOTE, sample, length);
     }
     const tr_text_index *index = &records->index;
     uint32_t width = reader->request->declared_width;

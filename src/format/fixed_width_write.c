@@ -59,7 +59,7 @@ static tr_status write_field(tr_task *task, const tr_vec *values, const tr_vec *
         return append_after_spaces(out, gap + width - units, text, length);
     char rounded[ROUNDING_BYTES];
     size_t rounded_length = round_to_fit(values, row, (int)width, rounded);
-    tr_task_warn(task, rounded_length ? TR_WARN_OUT_OF_RANGE : TR_WARN_BAD_ARGUMENT, text, length);
+    tr_task_warn(task, TR_WARN_TOO_WIDE, text, length);
     return append_after_spaces(out, gap + width - rounded_length, rounded, rounded_length);
 }
 

@@ -90,7 +90,7 @@ static tr_status end_within_markup(tr_task *task, const xml_reader *reader, tr_x
                        reader->split.file->path, (unsigned long long)scanned_offset(reader));
     }
     if (finding == TR_XML_OPEN_ELEMENT && scanned_offset(reader) >= reader->split.start) {
-        tr_task_warn(task, TR_WARN_LINE_SKIPPED, reader->buffer.bytes + reader->scanned,
+        tr_task_warn(task, TR_WARN_CUT_OFF_ELEMENT, reader->buffer.bytes + reader->scanned,
                      reader->buffer.length - reader->scanned);
     }
     return TR_OK;

@@ -47,7 +47,7 @@ static void find_needs(tr_pool *pool, jobs earlier, job *reader)
         const tr_node *scan = needed.nodes.items[n];
         for (uint32_t i = 0; scan->kind == TR_NODE_SCAN && i < earlier.count; i++) {
             const job *writer = earlier.items[i];
-            if (tr_location_reaches(pool, scan->scan.location, writer->store->store.location)) {
+            if (tr_store_feeds(pool, writer->store, scan)) {
                 TR_APPEND(pool, &reader->needs, writer);
                 reader->run = (uint32_t)tr_max(reader->run, writer->run + 1);
             }

@@ -6,12 +6,23 @@
 #include "plan/rules.h"
 
 enum {
+    COMPRESSION_RATIO = 4,
     FIELD_BYTES_IN_FILE = 8,
     FIELDS_WITHOUT_SCHEMA = 8,
     SLOT_BYTES = 16,
     STRING_BYTES = 24,
     NESTED_BYTES = 96
 };
+
+static double guess_text_bytes(tr_file_entries files)
+{
+    double bytes = 0;
+    for (uint32_t i = 0; i < files.count; i++) {
+        bool is_compressed = tr_codec_of_path(files.items[i].path) != TR_CODEC_NONE;
+        bytes += (double)files.items[i].bytes * (is_compressed ? COMPRESSION_RATIO : 1);
+    }
+    return bytes;
+}
 
 static double guess_rows(const tr_node *node, const double *guesses)
 {
@@ -22,7 +33,7 @@ static double guess_rows(const tr_node *node, const double *guesses)
     switch (node->kind) {
     case TR_NODE_SCAN: {
         uint32_t width = node->scan.declared_width;
-        return (double)node->scan.bytes / FIELD_BYTES_IN_FILE /
+        return guess_text_bytes(node->scan.files) / FIELD_BYTES_IN_FILE /
                (width ? width : FIELDS_WITHOUT_SCHEMA);
     }
     case TR_NODE_FILTER:

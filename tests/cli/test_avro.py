@@ -112,7 +112,7 @@ def test_file_written_by_pig(trotter, flags):
     recorded = (BINARY / "all_types.avro.txt").read_text().splitlines()
     assert trotter.lines(DUMP, *flags) == recorded[4:]
     described = trotter.lines("z = LOAD 'in' USING AvroStorage(); DESCRIBE z;")
-    assert described[0].replace("map[mt: ", "map[") == recorded[2].replace("map[mt: ", "map[")
+    assert described[0] == recorded[2]
 
 
 def test_derived_schema_is_pigs_with_nullable_map_values(trotter):

@@ -290,7 +290,6 @@ def test_fault_overwrite_needs_no_value(trotter, flag):
     assert trotter.names("kept") == ["file"]
 
 
-@pytest.mark.xfail(reason="the launcher does not ask tr_store_feeds")
 def test_a_load_that_is_overwritten_is_read_once(trotter):
     trotter.write("data/old", "1\n")
     script = """a = LOAD 'data' AS (n:int); b = FOREACH a GENERATE n + 1;
