@@ -53,7 +53,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h)
 # Each shared library adds to the start-up time, so a library is linked statically where its licence
 # makes that easy and the system has an archive.
 set(archived_libraries bz2 jansson lz4 lzma pcre2-8 pugixml snappy z zstd)
-foreach(name ${archived_libraries} cctz gmp isal simdjson unistring)
+foreach(name ${archived_libraries} cctz gmp isal unistring)
     if(name IN_LIST archived_libraries)
         find_library(LIBRARY_${name} NAMES lib${name}.a ${name})
     else()

@@ -10,7 +10,7 @@
 #include "func/registry.h"
 
 #define UPDATE_COMMAND \
-    "ninja -C build func_manual_test && TROTTER_UPDATE_DOCS=1 build/func_manual_test"
+    "cmake --build build -t func_manual_test && TROTTER_UPDATE_DOCS=1 build/func_manual_test"
 
 static const char introduction[] =
     "# Functions\n\n"
