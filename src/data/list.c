@@ -10,6 +10,11 @@ tr_status tr_tuple_make(tr_task *task, const tr_type *type, uint32_t count,
     return tr_vec_add_nulls(task, tuples, nulls);
 }
 
+TR_INLINE uint32_t place_in(tr_span row, uint32_t index)
+{
+    return index < row.count ? row.start + index : TR_NO_ROW;
+}
+
 tr_status tr_tuple_field(tr_task *task, const tr_vec *tuples, uint32_t index, const tr_vec **out)
 {
     if (tuples->type->kind == TR_TUPLE) {
@@ -17,11 +22,27 @@ tr_status tr_tuple_field(tr_task *task, const tr_vec *tuples, uint32_t index, co
         return TR_OK;
     }
     uint32_t *places = TR_SCRATCH(task, uint32_t, tuples->count);
-    for (uint32_t row = 0; row < tuples->count; row++) {
-        tr_span span = tuples->spans[row];
-        places[row] = index < span.count ? span.start + index : TR_NO_ROW;
-    }
+    for (uint32_t row = 0; row < tuples->count; row++)
+        places[row] = place_in(tuples->spans[row], index);
     return tr_vec_take_or_null(task, tuples->children[0], (tr_sel){places, tuples->count}, out);
+}
+
+tr_status tr_row_pick(tr_task *task, const tr_vec *rows, const int32_t *positions,
+                      const tr_vec **out)
+{
+    uint32_t *places = TR_SCRATCH(task, uint32_t, rows->count);
+    for (uint32_t row = 0; row < rows->count; row++)
+        places[row] = place_in(rows->spans[row], (uint32_t)positions[row]);
+    return tr_vec_take_or_null(task, rows->children[0], (tr_sel){places, rows->count}, out);
+}
+
+tr_status tr_row_widths(tr_task *task, const tr_vec *rows, const tr_vec **out)
+{
+    tr_vec *widths = TR_NEED(tr_vec_new(task, tr_type_of(TR_INT), rows->count));
+    for (uint32_t row = 0; row < rows->count; row++)
+        widths->ints[row] = (int32_t)rows->spans[row].count;
+    *out = widths;
+    return tr_vec_add_nulls(task, widths, rows->nulls);
 }
 
 tr_status tr_list_make(tr_task *task, const tr_type *type, uint32_t count, const uint32_t *offsets,

@@ -9,6 +9,13 @@ tr_status tr_tuple_make(tr_task *task, const tr_type *type, uint32_t count,
 /* Field `index` of each tuple or row; null where a row is too short. */
 tr_status tr_tuple_field(tr_task *task, const tr_vec *tuples, uint32_t index, const tr_vec **out);
 
+/* Likewise, with a position for each row. */
+tr_status tr_row_pick(tr_task *task, const tr_vec *rows, const int32_t *positions,
+                      const tr_vec **out);
+
+/* The number of fields in each row, as an int. */
+tr_status tr_row_widths(tr_task *task, const tr_vec *rows, const tr_vec **out);
+
 /* Lists whose elements lie one list after the other: list `i` has `offsets[i]` up to
  * `offsets[i + 1]`. Null lists must be empty. */
 tr_status tr_list_make(tr_task *task, const tr_type *type, uint32_t count, const uint32_t *offsets,

@@ -289,6 +289,7 @@ static tr_status read_map(reader *text, column *maps)
 
 static tr_status read_value(reader *text, column *values)
 {
+    assert(!values->is_leaf);
     skip_spaces(text);
     switch (values->type->kind) {
     case TR_TUPLE:

@@ -248,6 +248,10 @@ static tr_status apply(tr_task *task, const tr_expr *expr, const tr_vec **args, 
         return tr_map_lookup(task, args[0], expr->constant->strs, out);
     case TR_EXPR_ROW_TAIL:
         return row_tail(task, args[0], expr->index, out);
+    case TR_EXPR_ROW_WIDTH:
+        return tr_row_widths(task, args[0], out);
+    case TR_EXPR_ROW_PICK:
+        return tr_row_pick(task, args[0], args[1]->ints, out);
     case TR_EXPR_ROW_JOIN:
         return join_rows(task, args, expr->args.count, out);
     case TR_EXPR_AS_BAG:

@@ -159,6 +159,19 @@ static tr_status parse_whole_rows(tr_task *task, const text_batch *lines, tr_sel
     return tr_list_make(task, tr_type_text_row(), sel.count, offsets, values, NULL, out);
 }
 
+static tr_status count_fields(tr_task *task, const text_batch *lines, tr_sel sel,
+                              const tr_vec **out)
+{
+    tr_vec *widths = TR_NEED(tr_vec_new(task, tr_type_of(TR_INT), sel.count));
+    uint32_t tag_count = lines->tag.length > 0;
+    for (uint32_t i = 0; i < sel.count; i++) {
+        const uint32_t *line = &lines->line_starts[tr_sel_row(sel, i)];
+        widths->ints[i] = (int32_t)(tag_count + line[1] - line[0]);
+    }
+    *out = widths;
+    return TR_OK;
+}
+
 static tr_status fetch_column(tr_task *task, tr_batch *batch, uint32_t index, tr_sel sel,
                               const tr_vec **out)
 {
@@ -166,6 +179,8 @@ static tr_status fetch_column(tr_task *task, tr_batch *batch, uint32_t index, tr
     const tr_scan_column *column = &lines->columns[index];
     if (column->field == TR_WHOLE_ROW)
         return parse_whole_rows(task, lines, sel, out);
+    if (column->field == TR_ROW_WIDTH)
+        return count_fields(task, lines, sel, out);
     tr_position user = task->position;
     task->position = column->position;
     tr_slices text;

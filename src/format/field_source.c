@@ -85,6 +85,23 @@ static tr_status take_rows(tr_task *task, const tr_field_source *source,
     return TR_OK;
 }
 
+static tr_status take_widths(tr_task *task, const tr_field_source *source, tr_sel sel,
+                             const tr_vec **out)
+{
+    if (source->rows) {
+        TR_TRY(source->rows(task, source->context, sel, out));
+        if ((*out)->type->kind != TR_ROW)
+            TR_TRY(tr_cast(task, *out, tr_type_of(TR_ROW), out));
+        return tr_row_widths(task, *out, out);
+    }
+    tr_vec *widths = TR_NEED(tr_vec_new(task, tr_type_of(TR_INT), sel.count));
+    for (uint32_t i = 0; i < sel.count; i++)
+        widths->ints[i] =
+            (int32_t)(source->row_widths ? source->row_widths[tr_sel_row(sel, i)] : source->width);
+    *out = widths;
+    return TR_OK;
+}
+
 static tr_status fetch_column(tr_task *task, tr_batch *batch, uint32_t index, tr_sel sel,
                               const tr_vec **out)
 {
@@ -100,6 +117,8 @@ static tr_status fetch_column(tr_task *task, tr_batch *batch, uint32_t index, tr
     task->position = column->position;
     if (column->field == TR_WHOLE_ROW)
         TR_TRY(take_rows(task, part->source, column, sel, out));
+    else if (column->field == TR_ROW_WIDTH)
+        TR_TRY(take_widths(task, part->source, sel, out));
     else
         TR_TRY(take_field(task, part->source, column, sel, out));
     task->position = user;

@@ -13,8 +13,9 @@
 #include "fs/codec.h"
 #include "fs/listing.h"
 
-/* As a field number: the whole row, of a relation without a schema. */
+/* As field numbers, in a relation without a schema: the whole row, and how many fields it has. */
 #define TR_WHOLE_ROW UINT32_MAX
+#define TR_ROW_WIDTH (UINT32_MAX - 1)
 
 /* A value that the plan may ask of a loader. Asking for a cast or a single map key here lets the
  * loader go straight from its own form to the value that is used. tr_scan_send answers all such

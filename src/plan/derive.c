@@ -49,10 +49,9 @@ static bool derive_at(const tr_site *site, const tr_derivation *how, const tr_ex
 {
     tr_pool *pool = site->plan->pool;
     node = node->maker;
-    if (node->kind == TR_NODE_PROJECT) {
+    if (node->kind == TR_NODE_PROJECT && node->exprs.items[column]->kind == TR_EXPR_COLUMN) {
         const tr_expr *source = node->exprs.items[column];
-        if (source->kind != TR_EXPR_COLUMN ||
-            !derive_at(site, how, value, tr_node_input(node), source->index, &column))
+        if (!derive_at(site, how, value, tr_node_input(node), source->index, &column))
             return false;
         *out = carry_through_project(pool, node, column);
         return true;

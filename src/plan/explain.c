@@ -56,10 +56,11 @@ static void put_expr(writer *out, const tr_expr *expr, int depth)
     static const char *const operators[] = {
         " + ", " - ", " * ", " / ", " % ", " == ", " != ", " < ", " <= ", " > ", " >= "};
     static const char *const prefixes[TR_EXPR_NESTED + 1] = {
-        [TR_EXPR_NEGATE] = "-",   [TR_EXPR_IS_NULL] = "is_null", [TR_EXPR_PRESENCE] = "presence",
-        [TR_EXPR_NOT] = "not",    [TR_EXPR_AND] = "all",         [TR_EXPR_OR] = "any",
-        [TR_EXPR_CASE] = "case",  [TR_EXPR_TUPLE] = "",          [TR_EXPR_ROW_JOIN] = "row",
-        [TR_EXPR_AS_BAG] = "bag", [TR_EXPR_BAG_CROSS] = "cross",
+        [TR_EXPR_NEGATE] = "-",      [TR_EXPR_IS_NULL] = "is_null", [TR_EXPR_PRESENCE] = "presence",
+        [TR_EXPR_NOT] = "not",       [TR_EXPR_AND] = "all",         [TR_EXPR_OR] = "any",
+        [TR_EXPR_CASE] = "case",     [TR_EXPR_TUPLE] = "",          [TR_EXPR_ROW_JOIN] = "row",
+        [TR_EXPR_AS_BAG] = "bag",    [TR_EXPR_BAG_CROSS] = "cross", [TR_EXPR_ROW_WIDTH] = "width",
+        [TR_EXPR_ROW_PICK] = "pick",
     };
     if (depth > DEEPEST_SHOWN) {
         PUT(out, "...");
@@ -118,8 +119,8 @@ static void put_scan(writer *out, const tr_node *scan)
         const tr_scan_column *column = &scan->scan.columns.items[i];
         if (!is_used(scan, i))
             continue;
-        if (column->field == TR_WHOLE_ROW) {
-            PUT(out, " $%u=whole row", i);
+        if (column->field == TR_WHOLE_ROW || column->field == TR_ROW_WIDTH) {
+            PUT(out, " $%u=%s", i, column->field == TR_WHOLE_ROW ? "whole row" : "width");
             continue;
         }
         PUT(out, " $%u=(%s)field %u", i, tr_type_describe(out->pool, column->type), column->field);

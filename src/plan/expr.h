@@ -28,6 +28,8 @@ typedef enum tr_expr_kind {
     TR_EXPR_FIELD,      /* field `index` of the tuple or row args[0] */
     TR_EXPR_LOOKUP,     /* args[0]#`constant` */
     TR_EXPR_ROW_TAIL,   /* the row args[0], from field `index` on */
+    TR_EXPR_ROW_WIDTH,  /* the number of fields in the row args[0], as an int */
+    TR_EXPR_ROW_PICK,   /* field number args[1] of the row args[0] */
     TR_EXPR_ROW_JOIN,   /* the rows in args, end to end; a null row counts as one null */
     TR_EXPR_AS_BAG,     /* what flattening the tuple or dynamic value args[0] gives, as a bag */
     TR_EXPR_AGGREGATE,  /* `call` over the first column of the bag args[0] */

@@ -1,8 +1,8 @@
-/* push-extraction: a position of a row without a schema, a key of a map, or a cast of a bytearray
- * becomes a column of the scan. The loader then goes straight from text to the value, and no row or
- * map is built or carried unless something else uses it.
+/* push-extraction: a position or the width of a row without a schema, a key of a map, or a cast of
+ * a bytearray becomes a column of the scan. The loader then goes straight from text to the value,
+ * and no row or map is built or carried unless something else uses it.
  *
- * Guard: the column reaches here unchanged from a scan. All three give null for null, so they may
+ * Guard: the column reaches here unchanged from a scan. All these give null for null, so they may
  * pass an outer join. */
 #include "plan/rules.h"
 
@@ -21,6 +21,8 @@ static bool add_scan_column(const tr_site *site, const tr_expr *value, tr_node *
     tr_scan_column wanted = scan->scan.columns.items[column];
     if (value->kind == TR_EXPR_FIELD && wanted.field == TR_WHOLE_ROW)
         wanted.field = value->index;
+    else if (value->kind == TR_EXPR_ROW_WIDTH && wanted.field == TR_WHOLE_ROW)
+        wanted.field = TR_ROW_WIDTH;
     else if (value->kind == TR_EXPR_LOOKUP && !wanted.map_key)
         wanted.map_key = &value->constant->strs[0];
     else if (value->kind != TR_EXPR_CAST || wanted.type->kind != TR_BYTEARRAY)
@@ -38,7 +40,8 @@ static bool add_scan_column(const tr_site *site, const tr_expr *value, tr_node *
 static const tr_expr *push_down(const tr_expr *expr, void *context)
 {
     static const tr_derivation from_scan = {add_scan_column, .keeps_null = true};
-    if (expr->kind != TR_EXPR_FIELD && expr->kind != TR_EXPR_LOOKUP && expr->kind != TR_EXPR_CAST)
+    if (expr->kind != TR_EXPR_FIELD && expr->kind != TR_EXPR_ROW_WIDTH &&
+        expr->kind != TR_EXPR_LOOKUP && expr->kind != TR_EXPR_CAST)
         return expr;
     const tr_expr *source = expr->args.items[0];
     if (source->kind != TR_EXPR_COLUMN ||

@@ -7,6 +7,7 @@ void tr_rule_cogroup_join(tr_plan *plan);
 void tr_rule_push_filters(tr_plan *plan);
 void tr_rule_aggregates(tr_plan *plan);
 void tr_rule_top_n(tr_plan *plan);
+void tr_rule_joined_rows(tr_plan *plan);
 void tr_rule_push_extraction(tr_plan *plan);
 void tr_rule_share_values(tr_plan *plan);
 void tr_rule_skip_key_order(tr_plan *plan);

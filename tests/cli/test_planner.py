@@ -49,6 +49,7 @@ def explain(trotter):
         ("push-filters", "r = FILTER (JOIN a BY k, b BY k) BY t > 'a'", "filter (($1 > 'a'))"),
         ("push-extraction", "r = FOREACH a GENERATE m#'p'", "(int)field 3#'p'"),
         ("push-extraction", "r = FOREACH u GENERATE (double)$2", "(double)field 2"),
+        ("joined-rows", "r = FOREACH (JOIN u BY $0, b BY k) GENERATE $1, $5", "=width"),
         ("join-sides", "r = JOIN b BY k, a BY k", "holding left"),
         ("prune", "r = FOREACH (GROUP a BY k) GENERATE a.x", "bag($2)"),
     ],
