@@ -66,7 +66,7 @@ TR_INLINE void read_number(tr_kind kind, const char *cursor, uint32_t row, tr_ve
     }
 }
 
-static tr_status read_string(tr_task *task, const char **cursor, tr_str *out)
+TR_INLINE tr_status read_string(tr_task *task, const char **cursor, tr_str *out)
 {
     const char *start = *cursor;
     bool has_escapes;
@@ -93,25 +93,31 @@ static TR_NOINLINE tr_status read_big_number(tr_task *task, const char **cursor,
     return tr_str_keep(&task->scratch, out);
 }
 
+TR_INLINE tr_status read_flat_value(tr_task *task, tr_kind kind, const char **cursor, uint32_t row,
+                                    tr_vec *values)
+{
+    const char *start = *cursor;
+    if (!read_tag(cursor))
+        return tr_vec_set_null(task, values, row);
+    if (kind == TR_DYNAMIC) {
+        *cursor = skip_value(start);
+        values->strs[row] = tr_str_view(start, (uint32_t)(*cursor - start));
+    } else if (tr_kind_is_string(kind)) {
+        TR_TRY(read_string(task, cursor, &values->strs[row]));
+    } else if (tr_kind_is_big(kind)) {
+        TR_TRY(read_big_number(task, cursor, &values->strs[row]));
+    } else {
+        read_number(kind, *cursor, row, values);
+        *cursor += tr_kind_bytes(kind);
+    }
+    return TR_OK;
+}
+
 static tr_status read_flat(tr_task *task, const char **cursors, tr_vec *values)
 {
     tr_kind kind = values->type->kind;
-    for (uint32_t row = 0; row < values->count; row++) {
-        const char *start = cursors[row];
-        if (!read_tag(&cursors[row])) {
-            TR_TRY(tr_vec_set_null(task, values, row));
-        } else if (kind == TR_DYNAMIC) {
-            cursors[row] = skip_value(start);
-            values->strs[row] = tr_str_view(start, (uint32_t)(cursors[row] - start));
-        } else if (tr_kind_is_string(kind)) {
-            TR_TRY(read_string(task, &cursors[row], &values->strs[row]));
-        } else if (tr_kind_is_big(kind)) {
-            TR_TRY(read_big_number(task, &cursors[row], &values->strs[row]));
-        } else {
-            read_number(kind, cursors[row], row, values);
-            cursors[row] += tr_kind_bytes(kind);
-        }
-    }
+    for (uint32_t row = 0; row < values->count; row++)
+        TR_TRY(read_flat_value(task, kind, &cursors[row], row, values));
     return TR_OK;
 }
 
@@ -137,6 +143,47 @@ static tr_status read_tuples(tr_task *task, const char **cursors, tr_vec *tuples
     return TR_OK;
 }
 
+/* Whether it is a flat value, or a tuple of such. */
+static bool is_flat_record(const tr_type *type)
+{
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        if (tr_kind_is_nested(type->fields[i].type->kind))
+            return false;
+    }
+    return !tr_kind_is_list(type->kind);
+}
+
+/* Reads the elements in one walk, with no first one to find where each starts. */
+static tr_status read_flat_elements(tr_task *task, const char **cursors, uint32_t total,
+                                    tr_vec *lists)
+{
+    const tr_type *type = tr_type_element(lists->type);
+    bool is_tuple = type->kind == TR_TUPLE;
+    uint32_t field_count = is_tuple ? type->field_count : 1;
+    tr_vec *elements = TR_NEED(tr_vec_new(task, type, total));
+    tr_vec **fields = is_tuple ? TR_SCRATCH(task, tr_vec *, field_count) : &elements;
+    for (uint32_t i = 0; is_tuple && i < field_count; i++)
+        elements->children[i] = fields[i] = TR_NEED(tr_vec_new(task, type->fields[i].type, total));
+    lists->children[0] = elements;
+
+    for (uint32_t row = 0, place = 0; row < lists->count; row++) {
+        const char *cursor = cursors[row];
+        for (uint32_t end = place + lists->spans[row].count; place < end; place++) {
+            if (is_tuple && !read_tag(&cursor)) {
+                TR_TRY(tr_vec_set_null(task, elements, place));
+                for (uint32_t i = 0; i < field_count; i++)
+                    TR_TRY(tr_vec_set_null(task, fields[i], place));
+                continue;
+            }
+            cursor += is_tuple ? sizeof(uint32_t) : 0;
+            for (uint32_t i = 0; i < field_count; i++)
+                TR_TRY(read_flat_value(task, fields[i]->type->kind, &cursor, place, fields[i]));
+        }
+        cursors[row] = cursor;
+    }
+    return TR_OK;
+}
+
 static tr_status read_lists(tr_task *task, const char **cursors, tr_vec *lists)
 {
     size_t total = 0;
@@ -150,6 +197,9 @@ static tr_status read_lists(tr_task *task, const char **cursors, tr_vec *lists)
         }
     }
     TR_TRY(tr_vec_check_rows(task, total));
+    const tr_type *element = tr_type_element(lists->type);
+    if (is_flat_record(element))
+        return read_flat_elements(task, cursors, (uint32_t)total, lists);
     const char **element_cursors = TR_SCRATCH(task, const char *, total);
     for (uint32_t row = 0; row < lists->count; row++) {
         for (uint32_t i = 0; i < lists->spans[row].count; i++) {
@@ -157,7 +207,6 @@ static tr_status read_lists(tr_task *task, const char **cursors, tr_vec *lists)
             cursors[row] = skip_value(cursors[row]);
         }
     }
-    const tr_type *element = tr_type_element(lists->type);
     return read_values(task, element, element_cursors, (uint32_t)total, &lists->children[0]);
 }
 

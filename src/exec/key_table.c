@@ -59,10 +59,25 @@ TR_INLINE uint64_t hash_key(shape key, const char *record)
     return hash;
 }
 
+/* A long string of a held record lies elsewhere, and is seldom in the cache. */
+TR_INLINE void prefetch_strings(shape key, const char *record)
+{
+    for (size_t i = 0; i < key.strings; i++) {
+        const tr_str *str = (const tr_str *)record + i;
+        __builtin_prefetch(tr_str_bytes(str));
+        __builtin_prefetch(tr_str_bytes(str) + str->length);
+    }
+}
+
 TR_INLINE void hash_keys(shape key, char *const *records, size_t count, uint64_t *restrict hashes)
 {
-    for (size_t i = 0; i < count; i++)
+    enum { LEAD_ROWS = 24 };
+    for (size_t i = 0; i < count; i++) {
+        if (key.strings > 0 && i + LEAD_ROWS < count &&
+            !tr_str_is_inline((const tr_str *)records[i + LEAD_ROWS]))
+            prefetch_strings(key, records[i + LEAD_ROWS]);
         hashes[i] = hash_key(key, records[i]);
+    }
 }
 
 TR_KERNEL void hash_records(const tr_layout *key, char *const *records, size_t count,
@@ -155,6 +170,10 @@ TR_INLINE size_t try_first_slots(shape key, const tr_key_table *tables, size_t p
             difference |= word_at(key, candidate, w) ^ word_at(key, wanted, w);
         open_rows[open_count] = (uint32_t)i;
         open_count += difference != 0;
+    }
+    for (size_t open = 0; key.strings > 0 && open < open_count; open++) {
+        const char *candidate = out[open_rows[open]];
+        prefetch_strings(key, candidate ? candidate : keys.records[0]);
     }
     return open_count;
 }
