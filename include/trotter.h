@@ -58,6 +58,9 @@ trotter_result trotter_run(trotter_session *session, const char *name, const cha
 /* Likewise for a file, or with NULL for standard input. Any ~/.pigbootup goes before it. */
 trotter_result trotter_run_file(trotter_session *session, const char *path, trotter_mode mode);
 
+/* Writes the counters of all that the session has run, as -stats does. */
+bool trotter_write_stats(trotter_session *session, const char *path);
+
 /* Removes the unfinished outputs of every session. Meant for a handler of a fatal signal. */
 void trotter_abandon_outputs(void);
 

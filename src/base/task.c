@@ -36,8 +36,8 @@ void tr_task_warn(tr_task *task, tr_warning_kind kind, const char *sample, size_
         return;
     warning->morsel = task->morsel;
     warning->position = task->position;
-    snprintf(warning->input_path, sizeof warning->input_path, "%s",
-             task->input_path ? task->input_path : "");
+    warning->place = tr_origin_locate(task->origin, sample, length);
+    warning->place_name[0] = '\0';
     quote_sample(sample, sample ? length : 0, warning->sample, sizeof warning->sample);
 }
 
@@ -52,6 +52,13 @@ void tr_task_take_warnings(tr_task *task, tr_task *from)
         kept->count = count;
         other->count = 0;
     }
+}
+
+void tr_task_take_counters(tr_task *task, tr_task *from)
+{
+    for (int i = 0; i < TR_COUNTER_COUNT; i++)
+        task->counters[i] += from->counters[i];
+    memset(from->counters, 0, sizeof from->counters);
 }
 
 const char *tr_warning_describe(tr_warning_kind kind)

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/counters.h"
+#include "base/origin.h"
 
 typedef struct tr_workers tr_workers;
+typedef struct tr_folder_cache tr_folder_cache;
 
 /* Faults in data that give a null or a changed value rather than stop the run. */
 typedef enum tr_warning_kind {
@@ -31,7 +34,8 @@ typedef struct tr_warning {
     uint64_t count;
     uint64_t morsel;
     tr_position position;
-    char input_path[256];
+    tr_data_place place; /* during its run; see format/places.h */
+    char place_name[512];
     char sample[64];
 } tr_warning;
 
@@ -39,10 +43,12 @@ typedef struct tr_task {
     _Alignas(TR_CACHE_LINE_BYTES) tr_arena scratch; /* the batch arena */
     tr_budget *budget;
     tr_workers *workers;
-    uint32_t worker;        /* this thread's number, from 0 */
-    uint64_t morsel;        /* the morsel in hand; later rows have higher numbers */
-    tr_position position;   /* the script text being run, for messages */
-    const char *input_path; /* the file being read, if any, for warnings */
+    uint32_t worker;               /* this thread's number, from 0 */
+    uint64_t morsel;               /* the morsel in hand; later rows have higher numbers */
+    tr_position position;          /* the script text being run, for messages */
+    tr_origin *origin;             /* of the rows in hand, if they come straight from files */
+    tr_folder_cache *folder_cache; /* optional */
+    uint64_t counters[TR_COUNTER_COUNT];
     tr_error error;
     tr_warning warnings[TR_WARNING_KIND_COUNT];
 } tr_task;
@@ -62,6 +68,8 @@ void tr_task_warn(tr_task *task, tr_warning_kind kind, const char *sample, size_
 
 /* Moves the warnings of `from` to `task`, keeping the earliest occurrence of each kind. */
 void tr_task_take_warnings(tr_task *task, tr_task *from);
+
+void tr_task_take_counters(tr_task *task, tr_task *from);
 
 /* What happened, in words that can be followed by a count. */
 const char *tr_warning_describe(tr_warning_kind kind);

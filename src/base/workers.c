@@ -18,6 +18,7 @@ struct tr_workers {
     uint32_t thread_count;
     uint32_t started_count;
     bool is_closing;
+    uint64_t first_number;
 
     tr_morsel_work *work;
     void *context;
@@ -129,7 +130,7 @@ tr_status tr_workers_start(tr_task *owner, uint32_t thread_count)
 {
     tr_workers *workers = TR_NEED(tr_block_new(owner->budget, pool_bytes(thread_count)));
     *workers = (tr_workers){.thread_count = thread_count, .started_count = 1};
-    workers->first_morsel = workers->next_morsel = workers->end_morsel = owner->morsel + 1;
+    workers->first_number = workers->next_morsel = workers->end_morsel = owner->morsel + 1;
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->work_offered, NULL);
     pthread_cond_init(&workers->morsel_done, NULL);
@@ -150,6 +151,7 @@ void tr_workers_stop(tr_task *owner)
         worker *member = &workers->members[i];
         pthread_join(member->thread, NULL);
         tr_task_take_warnings(owner, member->task);
+        tr_task_take_counters(owner, member->task);
         tr_arena_clear(&member->task->scratch);
     }
     pthread_cond_destroy(&workers->morsel_done);
@@ -162,13 +164,26 @@ void tr_workers_stop(tr_task *owner)
 
 uint32_t tr_workers_count(const tr_task *task)
 {
-    return task->workers->thread_count;
+    return task->workers ? task->workers->thread_count : 1;
+}
+
+static tr_status run_alone(tr_task *task, size_t count, tr_morsel_work *work, void *context)
+{
+    tr_status status = TR_OK;
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    for (size_t index = 0; index < count && status == TR_OK; index++) {
+        status = work(task, context, index);
+        tr_arena_release(&task->scratch, mark);
+    }
+    return status == TR_STOPPED ? TR_OK : status;
 }
 
 tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_morsel_work *work,
                          void *context)
 {
     tr_workers *workers = owner->workers;
+    if (!workers)
+        return run_alone(owner, count, work, context);
     pthread_mutex_lock(&workers->lock);
     assert(workers->busy_count == 0);
     workers->work = work;
@@ -191,6 +206,14 @@ tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_mor
     owner->error = workers->error;
     owner->position = workers->error.position;
     return workers->failure;
+}
+
+void tr_workers_renumber(tr_task *owner)
+{
+    tr_workers *workers = owner->workers;
+    pthread_mutex_lock(&workers->lock);
+    workers->next_morsel = workers->end_morsel = workers->first_number;
+    pthread_mutex_unlock(&workers->lock);
 }
 
 static uint64_t oldest_other(const tr_workers *workers, const tr_task *task)

@@ -19,15 +19,19 @@ typedef tr_status tr_morsel_work(tr_task *task, void *context, size_t index);
 /* `owner` becomes worker 0. */
 tr_status tr_workers_start(tr_task *owner, uint32_t thread_count);
 
-/* Joins the threads, and hands their warnings to the owner. */
+/* Joins the threads, and hands their warnings and counters to the owner. */
 void tr_workers_stop(tr_task *owner);
 
 uint32_t tr_workers_count(const tr_task *task);
 
 /* Runs `work` for each index below `count`. `work_bytes` is a rough size of the whole job: a small
- * one is not worth waking a thread. On failure the owner gets the earliest morsel's error. */
+ * one is not worth waking a thread. On failure the owner gets the earliest morsel's error. A
+ * task without workers does all the morsels itself. */
 tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_morsel_work *work,
                          void *context);
+
+/* Has the next loop number its morsels as the first one did. Seeds and IDs are made from them. */
+void tr_workers_renumber(tr_task *owner);
 
 /* The lowest morsel, other than the task's own, that is in hand or still to be claimed. */
 uint64_t tr_workers_oldest_other(const tr_task *task);

@@ -27,6 +27,13 @@ static bool define_properties(trotter_session *session, tr_pool *pool, tr_string
     return true;
 }
 
+static trotter_result run_script(trotter_session *session, const tr_options *options)
+{
+    if (options->statements.chars)
+        return trotter_run(session, "<-e>", options->statements.chars, options->statements.length);
+    return trotter_run_file(session, options->path, options->mode);
+}
+
 /* Later settings override earlier ones, so the order is Pig's precedence. */
 static int run(trotter_session *session, tr_pool *pool, const tr_options *options)
 {
@@ -38,9 +45,9 @@ static int run(trotter_session *session, tr_pool *pool, const tr_options *option
     if (!apply_each(session, trotter_load_parameters, options->parameter_files) ||
         !apply_each(session, trotter_assign_parameter, options->assignments))
         return TROTTER_IO_ERROR;
-    if (options->statements.chars)
-        return trotter_run(session, "<-e>", options->statements.chars, options->statements.length);
-    return trotter_run_file(session, options->path, options->mode);
+    trotter_result result = run_script(session, options);
+    bool has_stats = !options->stats_path || trotter_write_stats(session, options->stats_path);
+    return (int)(has_stats || result != TROTTER_SUCCESS ? result : TROTTER_IO_ERROR);
 }
 
 static void stop_cleanly(int number)

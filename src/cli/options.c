@@ -22,6 +22,7 @@ static const char usage[] =
     "  -M, -no_multiquery       run each STORE by itself\n"
     "  -t, -optimizer_off RULE  switch off a rewrite rule, or all\n"
     "  -x, -exectype local      run on this machine, which is the default\n"
+    "  -stats PATH              write counts of files, splits, bytes and rows there, as JSON\n"
     "  -printCmdDebug           show the command line, and run nothing\n"
     "  -h, -help [properties]   show this text, or the properties\n"
     "  -i, -version             show the version\n"
@@ -41,6 +42,8 @@ static const char properties_help[] =
     "  stop.on.failure               true is as -F\n"
     "  opt.multiquery                false is as -M\n"
     "  pig.optimizer.rules.disabled  as -t, with commas between the rules\n"
+    "  pig.maxCombinedSplitSize      the most bytes of small files that are read as one split\n"
+    "  pig.splitCombination          false reads each file by itself\n"
     "  pig.datetime.default.tz       the zone of datetimes that name none\n"
     "  pig.import.search.path        folders for IMPORT, with commas between them\n"
     "  pig.load.default.statements   the file to read in place of ~/.pigbootup\n"
@@ -65,6 +68,7 @@ typedef enum flag_kind {
     FLAG_PARAMETER_FILE,
     FLAG_PRINT_COMMAND,
     FLAG_PROPERTY_FILE,
+    FLAG_STATS,
     FLAG_STOP_ON_FAILURE,
     FLAG_VERSION,
 } flag_kind;
@@ -100,6 +104,7 @@ static const flag flags[] = {
     {"N", "no_fetch", FLAG_IGNORED, false},
     {"P", "propertyFile", FLAG_PROPERTY_FILE, true},
     {"secretDebugCmd", "printCmdDebug", FLAG_PRINT_COMMAND, false},
+    {"stats", "stats", FLAG_STATS, true},
     {"useHCatalog", "useHCatalog", FLAG_UNSUPPORTED, false},
 };
 
@@ -218,6 +223,9 @@ static int apply_flag(reader *r, flag_kind kind, const char *word, const char *v
         return show(tr_text_get(&line));
     case FLAG_PROPERTY_FILE:
         return add(r, &options->property_files, value);
+    case FLAG_STATS:
+        options->stats_path = value;
+        break;
     case FLAG_STOP_ON_FAILURE:
         return add(r, &options->switches, "stop.on.failure=true");
     case FLAG_VERSION:

@@ -13,6 +13,7 @@ typedef struct tr_options {
     tr_strings property_files;
     tr_strings parameter_files;
     tr_strings assignments;
+    const char *stats_path;
     const char *path;   /* NULL for standard input */
     tr_text statements; /* of -e; `chars` is NULL without it */
     trotter_mode mode;

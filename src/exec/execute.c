@@ -60,7 +60,6 @@ static tr_status run_morsel(tr_task *task, void *context, size_t index)
     const tr_run *run = op->run;
     task->position = op->node->position;
     tr_status status = run->work(task, context, index);
-    task->input_path = NULL;
     for (uint32_t i = 0;
          (status == TR_OK || status == TR_STOPPED) && i < run->morsel_watchers.count; i++) {
         tr_op *watcher = run->morsel_watchers.items[i];
@@ -126,6 +125,7 @@ static tr_status finish_op(tr_task *task, tr_op *op)
 
 tr_status tr_execute(tr_task *task, const tr_plan *plan, tr_run_settings settings)
 {
+    tr_workers_renumber(task);
     tr_run run = {.ops = TR_POOL_NEW(plan->pool, tr_op *, plan->nodes.count)};
     for (uint32_t i = 0; i < plan->nodes.count; i++)
         run.ops[i] = open_op(task, plan->pool, &run, plan->nodes.items[i], settings);

@@ -5,8 +5,7 @@
 
 typedef struct tr_run_settings {
     uint32_t batch_rows;
-    size_t read_bytes;  /* how much of a file is read at once */
-    size_t split_bytes; /* the most of a file that makes one morsel */
+    size_t read_bytes; /* how much of a file is read at once */
 } tr_run_settings;
 
 /* The task has its workers, and the plan's outputs are open. */

@@ -180,6 +180,7 @@ static tr_status push_store(tr_task *task, tr_op *op, uint32_t input, tr_batch *
     TR_TRY(tr_eval(task, op->node->exprs.items[0], batch, &rows));
     TR_TRY(storer->format->write(task, storer->settings, rows, &(*filling)->text));
     (*filling)->row_count += rows->count;
+    task->counters[TR_COUNT_ROWS_WRITTEN] += rows->count;
     return (*filling)->text.length >= store->piece_bytes ? hand_over(task, store, task->morsel)
                                                          : TR_OK;
 }

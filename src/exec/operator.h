@@ -46,6 +46,9 @@ tr_status tr_emit_records(tr_task *task, tr_op *op, const tr_record_column *colu
 tr_status tr_emit_morsels(tr_task *task, tr_op *op, size_t count, size_t work_bytes,
                           tr_morsel_work *work);
 
+/* Has a scan emit the rows of some splits. */
+tr_status tr_scan_read(tr_task *task, tr_op *op, tr_splits splits, size_t read_bytes);
+
 /* Zeroed state for each worker, each on cache lines of its own if its type is aligned to them. */
 void *tr_per_worker(tr_task *task, tr_pool *pool, size_t bytes);
 #define TR_PER_WORKER(task, pool, type) ((type *)tr_per_worker(task, pool, sizeof(type)))

@@ -87,6 +87,7 @@ TR_INLINE tr_status copy_records(tr_partition_writer *writer, size_t record_byte
 TR_KERNEL tr_status distribute(tr_partition_writer *writer, size_t record_bytes, tr_keys records)
 {
     switch (record_bytes) {
+        COPY_CASE(8)
         COPY_CASE(16)
         COPY_CASE(24)
         COPY_CASE(32)

@@ -1,7 +1,5 @@
 #include "format/avro_choose.h"
 
-#include <sys/stat.h>
-
 #include "format/avro_merge.h"
 #include "fs/input.h"
 #include "fs/path.h"
@@ -11,16 +9,9 @@
 static uint32_t newest_file(tr_file_entries files)
 {
     uint32_t newest = 0;
-    int64_t newest_millis = INT64_MIN;
-    for (uint32_t i = 0; files.count > 1 && i < files.count; i++) {
-        struct stat facts;
-        if (stat(files.items[i].path, &facts) != 0)
-            continue;
-        int64_t millis = facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1000000;
-        if (millis > newest_millis) {
+    for (uint32_t i = 1; i < files.count; i++) {
+        if (files.items[i].modified_millis > files.items[newest].modified_millis)
             newest = i;
-            newest_millis = millis;
-        }
     }
     return newest;
 }

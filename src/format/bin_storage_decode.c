@@ -80,7 +80,7 @@ tr_status tr_bin_check_widths(tr_task *task, const uint32_t *offsets, uint32_t c
             return TR_FAIL(task,
                            "%s: a tuple has %u fields, but BinStorage guessed %u from the first "
                            "record; declare the fields with AS",
-                           task->input_path, width, guessed_width);
+                           task->origin->parts->path, width, guessed_width);
         }
     }
     return TR_OK;

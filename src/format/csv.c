@@ -100,10 +100,10 @@ static tr_status check_input(tr_task *task, tr_pool *pool, const void *settings,
     return TR_OK;
 }
 
-static tr_status read_split(tr_task *task, const void *settings, const tr_scan_request *request,
-                            const tr_split *split)
+static tr_status read_splits(tr_task *task, const void *settings, const tr_scan_request *request,
+                             tr_splits splits)
 {
-    return tr_csv_read(task, &((const csv_settings *)settings)->input, request, split);
+    return tr_csv_read(task, &((const csv_settings *)settings)->input, request, splits);
 }
 
 static tr_status write_rows(tr_task *task, const void *settings, const tr_vec *rows, tr_buffer *out)
@@ -114,8 +114,8 @@ static tr_status write_rows(tr_task *task, const void *settings, const tr_vec *r
 
 const tr_format tr_csv_formats[] = {
     {"CSVExcelStorage", TR_PIGGYBANK_PACKAGE, .configure = configure_excel,
-     .check_input = check_input, .read = read_split, .write = write_rows},
+     .check_input = check_input, .read_combined = read_splits, .write = write_rows},
     {"CSVLoader", TR_PIGGYBANK_PACKAGE, .configure = configure_loader, .check_input = check_input,
-     .read = read_split},
+     .read_combined = read_splits},
     {0},
 };

@@ -45,8 +45,8 @@ static tr_status follow_range(tr_task *task, const tr_csv_dialect *dialect, tr_s
     *out = (effect){{false, range.start > 0}};
     if (range.start == range.end)
         return TR_OK;
-    tr_line_reader reader;
-    tr_status status = tr_line_reader_open(task, &range, READ_BYTES, &reader);
+    tr_line_reader reader = tr_line_reader_make(task->budget, READ_BYTES, (tr_bytes){0});
+    tr_status status = tr_line_reader_open(task, &range, &reader);
     if (status == TR_OK)
         status = follow_chunks(task, dialect, &reader, out);
     tr_line_reader_close(&reader);

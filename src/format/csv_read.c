@@ -4,13 +4,16 @@
 #include "format/csv_index.h"
 #include "format/csv_lookback.h"
 #include "format/field_source.h"
-#include "format/line_reader.h"
+#include "format/line_walk.h"
 
 typedef struct csv_reader {
     const tr_csv_dialect *dialect;
     const tr_scan_request *request;
+
+    /* The rest is for a multi-line dialect, which is read a split at a time. */
     const tr_file_entry *file;
     bool is_at_header;
+    bool is_past_split;        /* only the open record is still wanted */
     bool is_in_foreign_record; /* one that an earlier split reads */
     tr_buffer open_record;     /* the lines so far of a record that goes on in the next chunk */
 } csv_reader;
@@ -108,6 +111,23 @@ static size_t most_fields(tr_lines lines, char delimiter)
     return count;
 }
 
+/* `lines` is a whole chunk, or else from one file. */
+static void drop_carriage_returns(tr_task *task, tr_lines *lines)
+{
+    if (lines->text == task->origin->text)
+        tr_chunk_drop_carriage_returns(task, lines);
+    else
+        tr_lines_drop_carriage_returns(lines);
+}
+
+/* So that a warning about a field can name its line. */
+static void note_copy(tr_origin *origin, tr_lines lines, const tr_csv_records *records)
+{
+    origin->copied_start = (uintptr_t)lines.text - (uintptr_t)origin->text;
+    origin->copy = origin->copied_start < origin->length ? records->text : NULL;
+    origin->copy_length = lines.length;
+}
+
 /* May shorten `lines`, by turning their ends into LF. */
 static tr_status index_records(tr_task *task, const tr_csv_dialect *dialect, tr_lines *lines,
                                tr_csv_records *out)
@@ -120,7 +140,7 @@ static tr_status index_records(tr_task *task, const tr_csv_dialect *dialect, tr_
     if (tr_csv_index(level, dialect, lines->text, lines->length, out))
         return TR_OK;
     size_t length = lines->length;
-    tr_lines_drop_carriage_returns(lines);
+    drop_carriage_returns(task, lines);
     if (lines->length == length || !tr_csv_index(level, dialect, lines->text, lines->length, out))
         tr_csv_parse(dialect, lines->text, lines->length, out);
     return TR_OK;
@@ -132,6 +152,7 @@ static tr_status send_records(tr_task *task, csv_reader *reader, tr_lines *lines
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     tr_csv_records records = {0};
     TR_TRY(index_records(task, reader->dialect, lines, &records));
+    note_copy(task->origin, *lines, &records);
     *lines = (tr_lines){lines->text + records.used_bytes, lines->length - records.used_bytes};
     if (reader->is_at_header && records.index.line_count > 0) {
         reader->is_at_header = false;
@@ -164,7 +185,7 @@ static tr_status fail_on_open_record(tr_task *task, const csv_reader *reader, co
 static tr_status continue_record(tr_task *task, csv_reader *reader, tr_lines *lines)
 {
     if (memchr(lines->text, '\r', lines->length))
-        tr_lines_drop_carriage_returns(lines);
+        drop_carriage_returns(task, lines);
     size_t rest = tr_csv_rest_of_record(reader->dialect, lines->text, lines->length);
     tr_lines part = {lines->text, rest > 0 ? rest : lines->length};
     *lines = (tr_lines){lines->text + part.length, lines->length - part.length};
@@ -184,63 +205,58 @@ static tr_status continue_record(tr_task *task, csv_reader *reader, tr_lines *li
     return send_records(task, reader, &whole);
 }
 
-static tr_status read_chunks(tr_task *task, csv_reader *reader, tr_line_reader *source,
-                             bool wants_new_records)
+static tr_status send_chunk(tr_task *task, void *context, tr_lines lines)
 {
-    while (wants_new_records || reader->open_record.length > 0) {
-        tr_lines lines;
-        TR_TRY(tr_line_reader_next(task, source, &lines));
-        if (lines.length == 0)
-            break;
-        if (reader->is_in_foreign_record || reader->open_record.length > 0)
-            TR_TRY(continue_record(task, reader, &lines));
-        if (lines.length == 0 || !wants_new_records)
-            continue;
+    csv_reader *reader = context;
+    if (reader->is_in_foreign_record || reader->open_record.length > 0)
+        TR_TRY(continue_record(task, reader, &lines));
+    if (reader->is_past_split)
+        return reader->open_record.length > 0 ? TR_OK : TR_STOPPED;
+    if (lines.length > 0)
         TR_TRY(send_records(task, reader, &lines));
-        if (lines.length > 0)
-            TR_TRY(tr_buffer_append(&reader->open_record, lines.text, lines.length));
+    return lines.length > 0 ? tr_buffer_append(&reader->open_record, lines.text, lines.length)
+                            : TR_OK;
+}
+
+static tr_status read_multiline(tr_task *task, const tr_csv_input *input, csv_reader *reader,
+                                const tr_split *split)
+{
+    reader->file = split->file;
+    reader->is_at_header = input->skips_header && split->start == 0;
+    reader->is_past_split = reader->is_in_foreign_record = false;
+    if (split->start > 0) {
+        tr_block_note *notes = tr_block_notes_of(input->notes, split->file);
+        TR_TRY(tr_csv_starts_in_quotes(task, &input->dialect, notes, split,
+                                       &reader->is_in_foreign_record));
     }
-    return TR_OK;
-}
-
-static tr_status read_range(tr_task *task, csv_reader *reader, const tr_split *range,
-                            bool wants_new_records)
-{
-    tr_line_reader source;
-    tr_status status = tr_line_reader_open(task, range, reader->request->read_bytes, &source);
-    if (status == TR_OK)
-        status = read_chunks(task, reader, &source, wants_new_records);
-    tr_line_reader_close(&source);
-    return status;
-}
-
-static tr_status read_records(tr_task *task, csv_reader *reader, const tr_split *split)
-{
-    TR_TRY(read_range(task, reader, split, true));
-    tr_split rest_of_file = {split->file, split->end, split->file->bytes};
-    if (reader->open_record.length > 0 && rest_of_file.start < rest_of_file.end)
-        TR_TRY(read_range(task, reader, &rest_of_file, false));
+    tr_line_options options = {.read_bytes = reader->request->read_bytes};
+    TR_TRY(tr_walk_lines(task, (tr_splits){split, 1}, options, send_chunk, reader));
+    tr_split rest = {split->file, split->end, split->file->bytes};
+    if (reader->open_record.length > 0 && rest.start < rest.end) {
+        reader->is_past_split = true;
+        tr_status status = tr_walk_lines(task, (tr_splits){&rest, 1}, options, send_chunk, reader);
+        TR_TRY(status == TR_STOPPED ? TR_OK : status);
+    }
     if (reader->open_record.length > 0)
         return fail_on_open_record(task, reader, "at the end of the file");
     return TR_OK;
 }
 
 tr_status tr_csv_read(tr_task *task, const tr_csv_input *input, const tr_scan_request *request,
-                      const tr_split *split)
+                      tr_splits splits)
 {
     csv_reader reader = {
         .dialect = &input->dialect,
         .request = request,
-        .file = split->file,
-        .is_at_header = input->skips_header && split->start == 0,
         .open_record = tr_buffer_make(task->budget),
     };
-    if (input->dialect.is_multiline && split->start > 0) {
-        tr_block_note *notes = tr_block_notes_of(input->notes, split->file);
-        TR_TRY(tr_csv_starts_in_quotes(task, &input->dialect, notes, split,
-                                       &reader.is_in_foreign_record));
+    if (!input->dialect.is_multiline) {
+        tr_line_options options = {request->read_bytes, .skips_header = input->skips_header};
+        return tr_walk_lines(task, splits, options, send_chunk, &reader);
     }
-    tr_status status = read_records(task, &reader, split);
+    tr_status status = TR_OK;
+    for (uint32_t i = 0; i < splits.count && status == TR_OK; i++)
+        status = read_multiline(task, input, &reader, &splits.items[i]);
     tr_buffer_clear(&reader.open_record);
     return status;
 }

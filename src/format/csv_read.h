@@ -1,4 +1,4 @@
-/* A split of a CSV file as batches. A chunk is unquoted and indexed once; a field is parsed only
+/* Splits of CSV files as batches. A chunk is unquoted and indexed once; a field is parsed only
  * when the plan asks for it. A record belongs to the split in which its first line starts. */
 #pragma once
 
@@ -13,4 +13,4 @@ typedef struct tr_csv_input {
 } tr_csv_input;
 
 tr_status tr_csv_read(tr_task *task, const tr_csv_input *input, const tr_scan_request *request,
-                      const tr_split *split);
+                      tr_splits splits);

@@ -5,7 +5,7 @@
 
 #include "data/list.h"
 #include "format/field_source.h"
-#include "format/line_reader.h"
+#include "format/line_walk.h"
 #include "format/text_index.h"
 #include "fs/path.h"
 
@@ -41,18 +41,19 @@ tr_status tr_delimited_set_delimiter(tr_task *task, const char *format_name, con
     return TR_OK;
 }
 
-/* What stays the same throughout a split. */
+/* What stays the same from chunk to chunk. */
 typedef struct text_scan {
     const tr_delimited_style *style;
     const tr_scan_request *request;
-    tr_bytes tag; /* padded; empty if there is none */
+    tr_bytes record_end;
+    tr_text_index index; /* the latest */
 } text_scan;
 
 typedef struct text_batch {
     tr_batch batch;
     const tr_delimited_style *style;
     const tr_scan_column *columns;
-    tr_bytes tag;
+    const tr_bytes *tags; /* for each line, padded; NULL if there are none */
     const char *text;
     const uint32_t *separators;
     const uint32_t *line_starts; /* from this batch's first line */
@@ -110,22 +111,22 @@ static tr_status locate_field(tr_task *task, const text_batch *lines, uint32_t f
     return TR_OK;
 }
 
-static void put_tag(const text_batch *lines, uint32_t index, const tr_slices *out)
+static void put_tag(const text_batch *lines, uint32_t row, uint32_t index, const tr_slices *out)
 {
-    out->starts[index] = lines->tag.bytes;
-    out->lengths[index] = (uint32_t)lines->tag.length;
+    out->starts[index] = lines->tags[row].bytes;
+    out->lengths[index] = (uint32_t)lines->tags[row].length;
 }
 
 /* `field` counts the tag, if there is one. */
 static tr_status locate_column(tr_task *task, const text_batch *lines, uint32_t field, tr_sel sel,
                                tr_slices *out)
 {
-    bool is_tagged = lines->tag.length > 0;
+    bool is_tagged = lines->tags != NULL;
     if (!is_tagged || field > 0)
         return locate_field(task, lines, field - is_tagged, sel, out);
     TR_TRY(tr_slices_new(task, sel.count, out));
     for (uint32_t i = 0; i < sel.count; i++)
-        put_tag(lines, i, out);
+        put_tag(lines, tr_sel_row(sel, i), i, out);
     return TR_OK;
 }
 
@@ -133,7 +134,7 @@ static tr_status parse_whole_rows(tr_task *task, const text_batch *lines, tr_sel
                                   const tr_vec **out)
 {
     uint32_t *offsets = TR_SCRATCH(task, uint32_t, (size_t)sel.count + 1);
-    uint32_t tag_count = lines->tag.length > 0;
+    uint32_t tag_count = lines->tags != NULL;
     size_t total = 0;
     for (uint32_t i = 0; i < sel.count; i++) {
         const uint32_t *line = &lines->line_starts[tr_sel_row(sel, i)];
@@ -150,7 +151,7 @@ static tr_status parse_whole_rows(tr_task *task, const text_batch *lines, tr_sel
     for (uint32_t i = 0; i < sel.count; i++) {
         uint32_t field = lines->line_starts[tr_sel_row(sel, i)];
         if (tag_count)
-            put_tag(lines, offsets[i], &fields);
+            put_tag(lines, tr_sel_row(sel, i), offsets[i], &fields);
         for (uint32_t place = offsets[i] + tag_count; place < offsets[i + 1]; place++)
             locate(lines, field++, place + 1 == offsets[i + 1], place, &fields);
     }
@@ -163,7 +164,7 @@ static tr_status count_fields(tr_task *task, const text_batch *lines, tr_sel sel
                               const tr_vec **out)
 {
     tr_vec *widths = TR_NEED(tr_vec_new(task, tr_type_of(TR_INT), sel.count));
-    uint32_t tag_count = lines->tag.length > 0;
+    uint32_t tag_count = lines->tags != NULL;
     for (uint32_t i = 0; i < sel.count; i++) {
         const uint32_t *line = &lines->line_starts[tr_sel_row(sel, i)];
         widths->ints[i] = (int32_t)(tag_count + line[1] - line[0]);
@@ -254,7 +255,7 @@ static tr_status index_lines(tr_task *task, const tr_delimited_style *style, tr_
     if (!index->has_carriage_return)
         tr_text_index_build(tr_simd_best_level(), lines.text, lines.length, delimiter, index);
     if (index->has_carriage_return) {
-        tr_lines_drop_carriage_returns(&lines);
+        tr_chunk_drop_carriage_returns(task, &lines);
         tr_text_index_build(tr_simd_best_level(), lines.text, lines.length, delimiter, index);
         index->has_carriage_return = true;
     }
@@ -296,17 +297,18 @@ static tr_status index_records(tr_task *task, const tr_delimited_style *style, t
 }
 
 static tr_status send_lines(tr_task *task, const text_scan *scan, const char *text,
-                            const tr_text_index *index)
+                            const tr_bytes *tags)
 {
+    const tr_text_index *index = &scan->index;
     const tr_scan_request *request = scan->request;
     uint32_t declared_width = request->declared_width;
-    declared_width -= declared_width > 0 && scan->tag.length > 0;
+    declared_width -= declared_width > 0 && scan->style->tag != TR_TAG_NONE;
     tr_position position = task->position;
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     for (uint32_t first = 0; first < index->line_count; first += request->batch_rows) {
         text_batch lines = {
             .style = scan->style,
-            .tag = scan->tag,
+            .tags = tags ? tags + first : NULL,
             .columns = request->columns,
             .text = text,
             .separators = index->separators,
@@ -324,38 +326,51 @@ static tr_status send_lines(tr_task *task, const text_scan *scan, const char *te
     return TR_OK;
 }
 
-static tr_status read_chunks(tr_task *task, const text_scan *scan, tr_line_reader *reader)
-{
-    tr_text_index index = {0};
-    tr_arena_mark mark = tr_arena_here(&task->scratch);
-    for (;;) {
-        tr_lines lines;
-        TR_TRY(tr_line_reader_next(task, reader, &lines));
-        if (lines.length == 0)
-            return TR_OK;
-        if (reader->record_end.length > 0)
-            TR_TRY(index_records(task, scan->style, reader->record_end, lines, &index));
-        else
-            TR_TRY(index_lines(task, scan->style, lines, &index));
-        TR_TRY(send_lines(task, scan, lines.text, &index));
-        tr_arena_release(&task->scratch, mark);
-    }
-}
-
 static tr_status make_tag(tr_task *task, tr_source_tag kind, const char *path, tr_bytes *out)
 {
+    if (kind == TR_TAG_FILE_NAME) {
+        const char *last_slash = strrchr(path, '/');
+        const char *name = last_slash ? last_slash + 1 : path;
+        *out = (tr_bytes){name, strlen(name)};
+        return TR_OK;
+    }
     tr_pool pool;
     tr_pool_init(&pool);
-    const char *tag = tr_pool_printf(&pool, "file:%s", tr_path_absolute(&pool, path));
-    const char *last_slash = strrchr(tag, '/');
-    if (kind == TR_TAG_FILE_NAME)
-        tag = last_slash ? last_slash + 1 : path;
-    size_t length = strlen(tag);
-    char *copy = tr_arena_take(&task->scratch, length + 1);
-    if (copy)
-        *out = (tr_bytes){memcpy(copy, tag, length + 1), length};
+    const char *absolute = tr_path_absolute(&pool, path);
+    char *tag = tr_arena_take(&task->scratch, sizeof "file:" + strlen(absolute));
+    if (tag)
+        *out = (tr_bytes){tag, (size_t)(stpcpy(stpcpy(tag, "file:"), absolute) - tag)};
     tr_pool_destroy(&pool);
-    return copy ? TR_OK : TR_NO_MEMORY;
+    return tag ? TR_OK : TR_NO_MEMORY;
+}
+
+static tr_status tag_lines(tr_task *task, const text_scan *scan, const tr_bytes **out)
+{
+    const tr_origin *origin = task->origin;
+    const tr_text_index *index = &scan->index;
+    tr_bytes *tags = TR_SCRATCH(task, tr_bytes, index->line_count);
+    tr_bytes tag = {0};
+    for (uint32_t line = 0, part = 0; line < index->line_count; line++) {
+        uint32_t start = index->separators[index->line_starts[line]] + 1;
+        if (part < origin->part_count && start >= origin->parts[part].start)
+            TR_TRY(make_tag(task, scan->style->tag, origin->parts[part++].path, &tag));
+        tags[line] = tag;
+    }
+    *out = tags;
+    return TR_OK;
+}
+
+static tr_status send_chunk(tr_task *task, void *context, tr_lines lines)
+{
+    text_scan *scan = context;
+    if (scan->record_end.length > 0)
+        TR_TRY(index_records(task, scan->style, scan->record_end, lines, &scan->index));
+    else
+        TR_TRY(index_lines(task, scan->style, lines, &scan->index));
+    const tr_bytes *tags = NULL;
+    if (scan->style->tag != TR_TAG_NONE)
+        TR_TRY(tag_lines(task, scan, &tags));
+    return send_lines(task, scan, lines.text, tags);
 }
 
 /* Looked up at this late point, since in Pig a SET also reaches the LOADs above it. The only escape
@@ -389,20 +404,13 @@ static tr_status find_record_end(tr_task *task, const tr_name_map *properties, t
 }
 
 tr_status tr_delimited_read(tr_task *task, const tr_delimited_style *style,
-                            const tr_scan_request *request, const tr_split *split)
+                            const tr_scan_request *request, tr_splits splits)
 {
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     text_scan scan = {.style = style, .request = request};
-    if (style->tag != TR_TAG_NONE)
-        TR_TRY(make_tag(task, style->tag, split->file->path, &scan.tag));
-    tr_bytes record_end;
-    TR_TRY(find_record_end(task, style->properties, &record_end));
-    tr_line_reader reader;
-    tr_status status =
-        tr_line_reader_open_records(task, split, request->read_bytes, record_end, &reader);
-    if (status == TR_OK)
-        status = read_chunks(task, &scan, &reader);
-    tr_line_reader_close(&reader);
+    TR_TRY(find_record_end(task, style->properties, &scan.record_end));
+    tr_line_options options = {request->read_bytes, scan.record_end, style->skips_header};
+    tr_status status = tr_walk_lines(task, splits, options, send_chunk, &scan);
     tr_arena_release(&task->scratch, mark);
     return status;
 }

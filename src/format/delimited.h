@@ -12,6 +12,7 @@ typedef struct tr_delimited_style {
     size_t delimiter_length;
     bool empty_is_null;
     bool is_whole_line;
+    bool skips_header;
     tr_source_tag tag;
     const tr_name_map *properties; /* if set, they may say what ends a record */
 } tr_delimited_style;
@@ -21,4 +22,4 @@ tr_status tr_delimited_set_delimiter(tr_task *task, const char *format_name, con
                                      tr_delimited_style *style);
 
 tr_status tr_delimited_read(tr_task *task, const tr_delimited_style *style,
-                            const tr_scan_request *request, const tr_split *split);
+                            const tr_scan_request *request, tr_splits splits);

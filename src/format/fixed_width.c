@@ -115,7 +115,7 @@ static tr_status configure_storer(tr_task *task, const tr_format_setup *setup, t
 
 const tr_format tr_fixed_width_formats[] = {
     {"FixedWidthLoader", TR_PIGGYBANK_PACKAGE, .configure = configure_loader,
-     .read = tr_fixed_width_read},
+     .read_combined = tr_fixed_width_read},
     {"FixedWidthStorer", TR_PIGGYBANK_PACKAGE, .configure = configure_storer,
      .write = tr_fixed_width_write},
     {0},

@@ -22,7 +22,7 @@ typedef struct tr_fixed_layout {
 
 /* The formats' functions. Their settings are a tr_fixed_layout. */
 tr_status tr_fixed_width_read(tr_task *task, const void *settings, const tr_scan_request *request,
-                              const tr_split *split);
+                              tr_splits splits);
 tr_status tr_fixed_width_write(tr_task *task, const void *settings, const tr_vec *rows,
                                tr_buffer *out);
 

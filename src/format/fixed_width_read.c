@@ -10,7 +10,6 @@
 typedef struct fixed_scan {
     const tr_fixed_layout *layout;
     const tr_scan_request *request;
-    bool is_at_header;
     const tr_str *lines;
     bool is_ascii;
 } fixed_scan;
@@ -91,21 +90,20 @@ static tr_status give_field(tr_task *task, void *context, uint32_t field, const 
 static tr_status send_lines(tr_task *task, void *context, const tr_vec *lines)
 {
     fixed_scan *scan = context;
-    uint32_t skipped = scan->is_at_header;
-    scan->is_at_header = false;
-    scan->lines = lines->strs + skipped;
+    scan->lines = lines->strs;
     scan->is_ascii = lines->is_ascii;
-    tr_field_source source = {scan, lines->count - skipped, scan->layout->schema->field_count,
+    tr_field_source source = {scan, lines->count, scan->layout->schema->field_count,
                               .values = give_field};
     return tr_scan_send(task, scan->request, &source);
 }
 
 tr_status tr_fixed_width_read(tr_task *task, const void *settings, const tr_scan_request *request,
-                              const tr_split *split)
+                              tr_splits splits)
 {
     const tr_fixed_layout *layout = settings;
-    fixed_scan scan = {layout, request, .is_at_header = layout->skips_header && split->start == 0};
-    return tr_visit_lines(task, layout->properties, request, split, send_lines, &scan);
+    fixed_scan scan = {.layout = layout, .request = request};
+    return tr_visit_lines(task, layout->properties, layout->skips_header, request, splits,
+                          send_lines, &scan);
 }
 
 tr_status tr_fixed_width_in_utc(tr_task *task, const tr_vec *datetimes, const tr_vec **out)

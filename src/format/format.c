@@ -77,7 +77,7 @@ tr_status tr_format_find(tr_task *task, const tr_format_setup *setup, tr_format_
         return refuse(task, setup->name);
     if (setup->is_store && !found->write)
         return TR_FAIL(task, "%s can load, but not store", found->name);
-    if (!setup->is_store && !found->read)
+    if (!setup->is_store && !found->read && !found->read_combined)
         return TR_FAIL(task, "%s can store, but not load", found->name);
     tr_format *format = tr_pool_copy(setup->pool, found, sizeof *found);
     if (!format->check_input)

@@ -4,14 +4,14 @@
  * a tr_format_setup, and answers by filling in a tr_format_use. Then `read` or `write` runs on many
  * threads at once, with the settings that `configure` made, which must not change any more.
  *
- * For loaders, see also format/field_source.h, format/line_reader.h and fs/byte_stream.h. */
+ * For loaders, see also format/field_source.h, format/line_walk.h and fs/byte_stream.h. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/name_map.h"
 #include "data/batch.h"
 #include "fs/codec.h"
-#include "fs/listing.h"
+#include "fs/splits.h"
 
 /* As field numbers, in a relation without a schema: the whole row, and how many fields it has. */
 #define TR_WHOLE_ROW UINT32_MAX
@@ -26,14 +26,6 @@ typedef struct tr_scan_column {
     const tr_type *type;
     tr_position position; /* where the script asked for this type */
 } tr_scan_column;
-
-/* The records that start within a range of bytes, which is never empty. A file that is compressed,
- * or whose format `reads_whole_files`, comes as one split from 0 to its size on disk. */
-typedef struct tr_split {
-    const tr_file_entry *file;
-    uint64_t start;
-    uint64_t end;
-} tr_split;
 
 typedef struct tr_scan_request {
     const tr_scan_column *columns; /* a batch has these, and produces each only on demand */
@@ -133,6 +125,11 @@ struct tr_format {
     /* Sends a split's rows to the request's sink, in order. NULL if the format only stores. */
     tr_status (*read)(tr_task *task, const void *settings, const tr_scan_request *request,
                       const tr_split *split);
+
+    /* In place of `read`, for a loader that can fill a batch from several splits. It sets the
+     * task's origin itself, as tr_walk_lines does. */
+    tr_status (*read_combined)(tr_task *task, const void *settings, const tr_scan_request *request,
+                               tr_splits splits);
 
     /* Appends the encoding of tuples or rows. NULL if the format only loads. */
     tr_status (*write)(tr_task *task, const void *settings, const tr_vec *rows, tr_buffer *out);

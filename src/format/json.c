@@ -9,12 +9,17 @@
 #include "format/json_decode.h"
 #include "format/json_encode.h"
 #include "format/json_record.h"
-#include "format/line_reader.h"
+#include "format/line_walk.h"
 #include "format/schema_file.h"
 #include "lang/schema_text.h"
 
 /* Keeps a batch of a wide schema within the cache. */
 enum { MOST_VALUES_PER_BATCH = 32768 };
+
+typedef struct json_scan {
+    const tr_type *schema;
+    const tr_scan_request *request;
+} json_scan;
 
 static tr_status find_schema_file(tr_task *task, const tr_format_setup *setup, const tr_type **out)
 {
@@ -73,33 +78,24 @@ static tr_status send_lines(tr_task *task, const tr_type *schema, const tr_scan_
     return tr_scan_send(task, request, &source);
 }
 
-static tr_status read_chunks(tr_task *task, const tr_type *schema, const tr_scan_request *request,
-                             tr_line_reader *reader)
+static tr_status send_chunk(tr_task *task, void *context, tr_lines lines)
 {
+    const json_scan *scan = context;
+    if (memchr(lines.text, '\r', lines.length))
+        tr_chunk_drop_carriage_returns(task, &lines);
     tr_arena_mark mark = tr_arena_here(&task->scratch);
-    for (;;) {
-        tr_lines lines;
-        TR_TRY(tr_line_reader_next(task, reader, &lines));
-        if (lines.length == 0)
-            return TR_OK;
-        if (memchr(lines.text, '\r', lines.length))
-            tr_lines_drop_carriage_returns(&lines);
-        while (lines.length > 0) {
-            TR_TRY(send_lines(task, schema, request, &lines));
-            tr_arena_release(&task->scratch, mark);
-        }
+    while (lines.length > 0) {
+        TR_TRY(send_lines(task, scan->schema, scan->request, &lines));
+        tr_arena_release(&task->scratch, mark);
     }
+    return TR_OK;
 }
 
-static tr_status read_split(tr_task *task, const void *schema, const tr_scan_request *request,
-                            const tr_split *split)
+static tr_status read_splits(tr_task *task, const void *schema, const tr_scan_request *request,
+                             tr_splits splits)
 {
-    tr_line_reader reader;
-    tr_status status = tr_line_reader_open(task, split, request->read_bytes, &reader);
-    if (status == TR_OK)
-        status = read_chunks(task, schema, request, &reader);
-    tr_line_reader_close(&reader);
-    return status;
+    tr_line_options options = {.read_bytes = request->read_bytes};
+    return tr_walk_lines(task, splits, options, send_chunk, &(json_scan){schema, request});
 }
 
 static tr_status configure_storer(tr_task *task, const tr_format_setup *setup, tr_format_use *use)
@@ -118,7 +114,7 @@ static tr_status write_rows(tr_task *task, const void *schema, const tr_vec *row
 }
 
 const tr_format tr_json_formats[] = {
-    {.name = "JsonLoader", .configure = configure_loader, .read = read_split},
+    {.name = "JsonLoader", .configure = configure_loader, .read_combined = read_splits},
     {.name = "JsonStorage", .configure = configure_storer, .write = write_rows},
     {0},
 };

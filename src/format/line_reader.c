@@ -106,32 +106,27 @@ static tr_status read_byte_order_mark(tr_task *task, tr_line_reader *reader)
     return TR_OK;
 }
 
-tr_status tr_line_reader_open_records(tr_task *task, const tr_split *split, size_t read_bytes,
-                                      tr_bytes record_end, tr_line_reader *out)
+tr_line_reader tr_line_reader_make(tr_budget *budget, size_t read_bytes, tr_bytes record_end)
 {
-    *out = (tr_line_reader){
-        .split_end = split->end,
-        .read_bytes = read_bytes,
-        .record_end = record_end,
-        .buffer = tr_buffer_make(task->budget),
-        .buffer_offset = split->start > 0 ? split->start - 1 : 0,
-    };
+    return (tr_line_reader){
+        .read_bytes = read_bytes, .record_end = record_end, .buffer = tr_buffer_make(budget)};
+}
+
+tr_status tr_line_reader_open(tr_task *task, const tr_split *split, tr_line_reader *reader)
+{
+    reader->split_end = split->end;
+    reader->buffer_offset = split->start > 0 ? split->start - 1 : 0;
+    reader->buffer.length = reader->taken = 0;
     /* Where an end such as `;;` lies in `;;;` can be told only by reading from the front. */
-    if (record_end.length > 1) {
-        out->split_end = split->start > 0 ? 0 : split->file->bytes;
+    if (reader->record_end.length > 1) {
+        reader->split_end = split->start > 0 ? 0 : split->file->bytes;
         if (split->start > 0)
             return TR_OK;
     }
-    TR_TRY(tr_byte_stream_open(task, split->file, out->buffer_offset, &out->stream));
-    if (out->stream.decoder)
-        out->split_end = INT64_MAX;
-    return split->start > 0 ? skip_partial_line(task, out) : read_byte_order_mark(task, out);
-}
-
-tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_bytes,
-                              tr_line_reader *out)
-{
-    return tr_line_reader_open_records(task, split, read_bytes, (tr_bytes){0}, out);
+    TR_TRY(tr_byte_stream_reopen(task, split->file, reader->buffer_offset, &reader->stream));
+    if (reader->stream.decoder)
+        reader->split_end = INT64_MAX;
+    return split->start > 0 ? skip_partial_line(task, reader) : read_byte_order_mark(task, reader);
 }
 
 static size_t last_record_start(const tr_line_reader *reader)

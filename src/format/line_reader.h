@@ -25,16 +25,14 @@ typedef struct tr_lines {
     size_t length;
 } tr_lines;
 
-/* The reader must be closed even if this fails. */
-tr_status tr_line_reader_open(tr_task *task, const tr_split *split, size_t read_bytes,
-                              tr_line_reader *out);
+/* With a `record_end`, it reads records that end with that, and adds nothing to the last. If that
+ * is longer than a byte, a file's first split has all its records. */
+tr_line_reader tr_line_reader_make(tr_budget *budget, size_t read_bytes, tr_bytes record_end);
 
-/* Likewise for records that end with `record_end`, unless that is empty. Nothing is added to the
- * last record. If it is longer than a byte, a file's first split has all its records. */
-tr_status tr_line_reader_open_records(tr_task *task, const tr_split *split, size_t read_bytes,
-                                      tr_bytes record_end, tr_line_reader *out);
+/* Starts on a split, also after another. */
+tr_status tr_line_reader_open(tr_task *task, const tr_split *split, tr_line_reader *reader);
 
-/* The lines live until the next call. */
+/* The lines start at `buffer_offset`, and live until the next call. */
 tr_status tr_line_reader_next(tr_task *task, tr_line_reader *reader, tr_lines *out);
 
 void tr_line_reader_close(tr_line_reader *reader);

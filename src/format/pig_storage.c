@@ -97,10 +97,10 @@ static tr_status configure(tr_task *task, const tr_format_setup *setup, tr_forma
                               use);
 }
 
-static tr_status read_split(tr_task *task, const void *settings, const tr_scan_request *request,
-                            const tr_split *split)
+static tr_status read_splits(tr_task *task, const void *settings, const tr_scan_request *request,
+                             tr_splits splits)
 {
-    return tr_delimited_read(task, settings, request, split);
+    return tr_delimited_read(task, settings, request, splits);
 }
 
 static tr_status write_rows(tr_task *task, const void *settings, const tr_vec *rows, tr_buffer *out)
@@ -113,7 +113,7 @@ const tr_format tr_pig_storage_formats[] = {
     {
         .name = "PigStorage",
         .configure = configure,
-        .read = read_split,
+        .read_combined = read_splits,
         .write = write_rows,
     },
     {0},

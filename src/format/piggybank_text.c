@@ -18,11 +18,12 @@ static tr_status accept_lines(tr_task *task, void *context, tr_batch *batch)
     return visitor->visit(task, visitor->context, lines);
 }
 
-tr_status tr_visit_lines(tr_task *task, const tr_name_map *properties,
-                         const tr_scan_request *request, const tr_split *split,
-                         tr_lines_visit *visit, void *context)
+tr_status tr_visit_lines(tr_task *task, const tr_name_map *properties, bool skips_header,
+                         const tr_scan_request *request, tr_splits splits, tr_lines_visit *visit,
+                         void *context)
 {
-    tr_delimited_style whole_lines = {"\n", 1, .is_whole_line = true, .properties = properties};
+    tr_delimited_style whole_lines = {"\n", 1, .is_whole_line = true, .skips_header = skips_header,
+                                      .properties = properties};
     line_visitor visitor = {visit, context};
     tr_scan_column line = {.type = tr_type_of(TR_CHARARRAY), .position = task->position};
     tr_scan_request for_lines = {
@@ -32,7 +33,7 @@ tr_status tr_visit_lines(tr_task *task, const tr_name_map *properties,
         .read_bytes = request->read_bytes,
         .sink = {accept_lines, &visitor},
     };
-    return tr_delimited_read(task, &whole_lines, &for_lines, split);
+    return tr_delimited_read(task, &whole_lines, &for_lines, splits);
 }
 
 static tr_status print_map(tr_task *task, const tr_vec *keys, const tr_vec *values, uint32_t first,

@@ -86,13 +86,13 @@ static tr_status match_lines(tr_task *task, void *context, const tr_vec *lines)
     return tr_scan_send(task, scan->request, &source);
 }
 
-static tr_status read_split(tr_task *task, const void *settings, const tr_scan_request *request,
-                            const tr_split *split)
+static tr_status read_splits(tr_task *task, const void *settings, const tr_scan_request *request,
+                             tr_splits splits)
 {
     const regex_settings *loader = settings;
     regex_scan scan = {loader->regex, .request = request};
     scan.group_count = tr_regex_group_names(loader->regex).count;
-    return tr_visit_lines(task, loader->properties, request, split, match_lines, &scan);
+    return tr_visit_lines(task, loader->properties, false, request, splits, match_lines, &scan);
 }
 
 static tr_status use_pattern(tr_task *task, const tr_format_setup *setup, const char *pattern,
@@ -136,8 +136,9 @@ static tr_status configure_log(tr_task *task, const tr_format_setup *setup, tr_f
 #define LOG_PACKAGE TR_PIGGYBANK_PACKAGE ".apachelog"
 
 const tr_format tr_regex_formats[] = {
-    {"MyRegExLoader", TR_PIGGYBANK_PACKAGE, .configure = configure_own, .read = read_split},
-    {"CommonLogLoader", LOG_PACKAGE, .configure = configure_log, .read = read_split},
-    {"CombinedLogLoader", LOG_PACKAGE, .configure = configure_log, .read = read_split},
+    {"MyRegExLoader", TR_PIGGYBANK_PACKAGE, .configure = configure_own,
+     .read_combined = read_splits},
+    {"CommonLogLoader", LOG_PACKAGE, .configure = configure_log, .read_combined = read_splits},
+    {"CombinedLogLoader", LOG_PACKAGE, .configure = configure_log, .read_combined = read_splits},
     {0},
 };

@@ -14,13 +14,13 @@ static tr_status configure(tr_task *task, const tr_format_setup *setup, tr_forma
     return setup->options.count == 0 ? TR_OK : TR_FAIL(task, "TextLoader takes no arguments");
 }
 
-static tr_status read_split(tr_task *task, const void *settings, const tr_scan_request *request,
-                            const tr_split *split)
+static tr_status read_splits(tr_task *task, const void *settings, const tr_scan_request *request,
+                             tr_splits splits)
 {
-    return tr_delimited_read(task, settings, request, split);
+    return tr_delimited_read(task, settings, request, splits);
 }
 
 const tr_format tr_text_loader_formats[] = {
-    {.name = "TextLoader", .configure = configure, .read = read_split},
+    {.name = "TextLoader", .configure = configure, .read_combined = read_splits},
     {0},
 };

@@ -10,17 +10,30 @@
 #define MAX_DECODE_BYTES (64 * TR_MIB)
 #define MAX_SMALL_FILE_BYTES (64 * TR_MIB)
 
+tr_status tr_byte_stream_reopen(tr_task *task, const tr_file_entry *file, uint64_t offset,
+                                tr_byte_stream *stream)
+{
+    tr_codec codec = tr_codec_of_path(file->path);
+    assert(codec == TR_CODEC_NONE || offset == 0);
+    if (stream->decoder && tr_decoder_restart(stream->decoder, codec))
+        tr_input_close(&stream->input);
+    else
+        tr_byte_stream_close(stream);
+    stream->offset = offset;
+    stream->is_at_end = offset >= file->bytes;
+    stream->compressed.length = stream->compressed_taken = 0;
+    if (codec != TR_CODEC_NONE && !stream->decoder) {
+        stream->decoder = TR_NEED(tr_decoder_new(task->budget, codec));
+        stream->compressed = tr_buffer_make(task->budget);
+    }
+    return tr_input_open(task, file, &stream->input);
+}
+
 tr_status tr_byte_stream_open(tr_task *task, const tr_file_entry *file, uint64_t offset,
                               tr_byte_stream *out)
 {
-    *out = (tr_byte_stream){.offset = offset, .is_at_end = offset >= file->bytes};
-    tr_codec codec = tr_codec_of_path(file->path);
-    if (codec != TR_CODEC_NONE) {
-        assert(offset == 0);
-        out->decoder = TR_NEED(tr_decoder_new(task->budget, codec));
-        out->compressed = tr_buffer_make(task->budget);
-    }
-    return tr_input_open(task, file, &out->input);
+    *out = (tr_byte_stream){0};
+    return tr_byte_stream_reopen(task, file, offset, out);
 }
 
 static bool is_file_read(const tr_byte_stream *stream)
@@ -107,7 +120,7 @@ tr_status tr_read_small_file(tr_task *task, tr_pool *pool, const char *path, con
     struct stat info;
     if (stat(path, &info) != 0)
         return tr_fail_to_read(task, path, strerror(errno));
-    tr_file_entry file = {path, (uint64_t)info.st_size};
+    tr_file_entry file = {.path = path, .bytes = (uint64_t)info.st_size};
     if (file.bytes > MAX_SMALL_FILE_BYTES)
         return tr_fail_to_read(task, path, "it is larger than the limit of 64 MB");
     tr_input input;

@@ -18,6 +18,10 @@ typedef struct tr_byte_stream {
 tr_status tr_byte_stream_open(tr_task *task, const tr_file_entry *file, uint64_t offset,
                               tr_byte_stream *out);
 
+/* Likewise for a stream that is open or all zeros, whose memory is used again. */
+tr_status tr_byte_stream_reopen(tr_task *task, const tr_file_entry *file, uint64_t offset,
+                                tr_byte_stream *stream);
+
 /* Appends the next `length` bytes to `out`, or fewer if the stream ends first. */
 tr_status tr_byte_stream_read(tr_task *task, tr_byte_stream *stream, size_t length, tr_buffer *out);
 

@@ -46,6 +46,12 @@ tr_decoder *tr_decoder_new(tr_budget *budget, tr_codec codec)
     return decoder;
 }
 
+bool tr_decoder_restart(tr_decoder *decoder, tr_codec codec)
+{
+    decoder->has_ended_member = false;
+    return decoder->codec == codec && !decoder->is_in_member;
+}
+
 void tr_decoder_free(tr_decoder *decoder)
 {
     if (!decoder)

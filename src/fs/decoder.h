@@ -18,6 +18,9 @@ typedef struct tr_decoder_window {
 /* NULL if memory is refused. */
 tr_decoder *tr_decoder_new(tr_budget *budget, tr_codec codec);
 
+/* Whether the decoder is at the end of a stream of this codec, and so can go on to another. */
+bool tr_decoder_restart(tr_decoder *decoder, tr_codec codec);
+
 /* Goes on until the output is full or it needs more input. TR_FAILED means that the data is
  * damaged, and sets no message. */
 tr_status tr_decoder_run(tr_decoder *decoder, tr_decoder_window *window);

@@ -1,135 +1,81 @@
 #include "fs/listing.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "fs/folders.h"
 #include "fs/glob.h"
 #include "fs/path.h"
 
-/* Something that a pattern or a folder led to. */
-typedef struct entry {
-    const char *path;
-    uint64_t bytes;
-    mode_t mode;
-} entry;
+typedef TR_LIST(tr_folder) folders;
 
-typedef TR_LIST(entry) entries;
+/* The folders at one depth of a tree, in the order of their entries in the level above. */
+typedef struct level {
+    folders folders;
+    uint32_t next; /* the first that is not gathered yet */
+    struct level *deeper;
+} level;
 
-/* Which entries of a folder are wanted. Sizes cost a system call for each file. */
-typedef enum detail { ONLY_FOLDERS, WITH_FILES, WITH_SIZES } detail;
-
-/* A folder that is being listed, and those that it lies in. */
-typedef struct ancestor {
-    const struct ancestor *parent;
-    struct stat info;
-} ancestor;
-
-static bool means_absent(int cause)
+/* Only a link can lead back. Its path passes through every folder that holds it. */
+static tr_status refuse_loop(tr_task *task, tr_pool *pool, const char *link)
 {
-    return cause == ENOENT || cause == ENOTDIR;
-}
-
-/* Adds `path`, which is `name` in the open `folder`, unless nothing is there. */
-static tr_status add_entry(tr_task *task, tr_pool *pool, int folder, const char *name,
-                           const char *path, entries *out)
-{
-    struct stat info;
-    if (fstatat(folder, name, &info, 0) == 0) {
-        TR_APPEND(pool, out, (entry){path, (uint64_t)info.st_size, info.st_mode});
-        return TR_OK;
+    struct stat target;
+    struct stat above;
+    if (stat(link, &target) != 0)
+        return tr_fail_to_read(task, link, strerror(errno));
+    for (const char *slash = link; (slash = strchr(slash, '/')); slash++) {
+        const char *folder = tr_pool_copy(pool, link, (size_t)(slash + 1 - link));
+        if (stat(folder, &above) == 0 && above.st_dev == target.st_dev &&
+            above.st_ino == target.st_ino)
+            return tr_fail_to_read(task, link, "it links back to a folder that holds it");
     }
-    if (!means_absent(errno))
-        return tr_fail_to_read(task, path, strerror(errno));
-    if (fstatat(folder, name, &info, AT_SYMLINK_NOFOLLOW) == 0)
-        return tr_fail_to_read(task, path, "it is a link to nothing");
     return TR_OK;
 }
 
-static bool is_wanted(const struct dirent *item, const char *segment, detail wanted)
+static tr_status find_subfolders(const tr_folder_reader *reader, const level *above, bool is_top,
+                                 folders *out)
 {
-    const char *name = item->d_name;
-    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
-        return false;
-    if (item->d_type == DT_REG && wanted == ONLY_FOLDERS)
-        return false;
-    return segment ? tr_glob_matches(segment, name) : !tr_name_is_hidden(name);
-}
-
-/* Adds what `segment` matches, or with NULL all that is not hidden. Closes `folder`, so that one
- * descriptor serves a tree of any depth. */
-static tr_status read_folder(tr_task *task, tr_pool *pool, DIR *folder, const char *path,
-                             const char *segment, detail wanted, entries *out)
-{
-    tr_status status = TR_OK;
-    while (status == TR_OK) {
-        errno = 0;
-        const struct dirent *item = readdir(folder);
-        if (!item) {
-            status = errno ? tr_fail_to_read(task, path, strerror(errno)) : TR_OK;
-            break;
+    for (uint32_t f = 0; f < above->folders.count; f++) {
+        tr_entries content = above->folders.items[f].content;
+        for (const tr_entry *item = content.items; item < content.items + content.count; item++) {
+            if (!S_ISDIR(item->mode))
+                continue;
+            if (item->may_be_link && !is_top)
+                TR_TRY(refuse_loop(reader->task, reader->pool, item->path));
+            TR_APPEND(reader->pool, out, (tr_folder){.path = item->path});
         }
-        if (!is_wanted(item, segment, wanted))
-            continue;
-        const char *item_path = tr_path_join(pool, path, item->d_name, strlen(item->d_name));
-        if (item->d_type == DT_DIR)
-            TR_APPEND(pool, out, (entry){item_path, 0, S_IFDIR});
-        else if (item->d_type == DT_REG && wanted == WITH_FILES)
-            TR_APPEND(pool, out, (entry){item_path, 0, S_IFREG});
-        else
-            status = add_entry(task, pool, dirfd(folder), item->d_name, item_path, out);
     }
-    closedir(folder);
-    return status;
+    return TR_OK;
 }
 
-static int compare_paths(const void *a, const void *b)
+/* Adds the files that are or lie in the next folder of a level. */
+static tr_status gather_files(tr_task *task, tr_pool *pool, level *at, tr_file_entries *out)
 {
-    return strcmp(((const entry *)a)->path, ((const entry *)b)->path);
-}
-
-static tr_status add_files(tr_task *task, tr_pool *pool, entries found, const ancestor *parent,
-                           tr_file_entries *out);
-
-static tr_status add_folder(tr_task *task, tr_pool *pool, const char *path, const ancestor *parent,
-                            tr_file_entries *out)
-{
-    ancestor self = {.parent = parent};
-    if (stat(path, &self.info) != 0)
-        return tr_fail_to_read(task, path, strerror(errno));
-    for (const ancestor *above = parent; above; above = above->parent) {
-        if (above->info.st_dev == self.info.st_dev && above->info.st_ino == self.info.st_ino)
-            return tr_fail_to_read(task, path, "it links back to a folder that holds it");
-    }
-    DIR *folder = opendir(path);
-    if (!folder)
-        return tr_fail_to_read(task, path, strerror(errno));
-    entries content = {0};
-    TR_TRY(read_folder(task, pool, folder, path, NULL, WITH_SIZES, &content));
-    return add_files(task, pool, content, &self, out);
-}
-
-/* Adds the files that are or lie in `found`, in name order. Repeated entries count once. */
-static tr_status add_files(tr_task *task, tr_pool *pool, entries found, const ancestor *parent,
-                           tr_file_entries *out)
-{
-    if (found.count > 1)
-        qsort(found.items, found.count, sizeof *found.items, compare_paths);
-    for (uint32_t i = 0; i < found.count; i++) {
-        const entry *item = &found.items[i];
-        if (i > 0 && compare_paths(item - 1, item) == 0)
-            continue;
+    tr_entries content = at->folders.items[at->next++].content;
+    for (uint32_t i = 0; i < content.count; i++) {
+        const tr_entry *item = &content.items[i];
         if (S_ISREG(item->mode))
-            TR_APPEND(pool, out, (tr_file_entry){item->path, item->bytes});
+            TR_APPEND(pool, out, (tr_file_entry){item->path, item->bytes, item->modified_millis});
         else if (S_ISDIR(item->mode))
-            TR_TRY(add_folder(task, pool, item->path, parent, out));
-        else
+            TR_TRY(gather_files(task, pool, at->deeper, out));
+        else if (item->mode)
             return tr_fail_to_read(task, item->path, "it is not a file or a folder");
     }
     return TR_OK;
+}
+
+/* Adds the files that are or lie in `found`. All folders of one depth are read at once. */
+static tr_status add_files(const tr_folder_reader *reader, tr_entries found, tr_file_entries *out)
+{
+    level top = {.folders = {&(tr_folder){.content = found}, 1}};
+    for (level *at = &top; at->folders.count > 0; at = at->deeper) {
+        at->deeper = TR_POOL_NEW(reader->pool, level, 1);
+        folders *inner = &at->deeper->folders;
+        TR_TRY(find_subfolders(reader, at, at == &top, inner));
+        TR_TRY(tr_folders_read(reader, inner->items, inner->count, NULL, TR_WITH_SIZES));
+    }
+    return gather_files(reader->task, reader->pool, &top, out);
 }
 
 /* Takes the first segment off a path that is not empty. */
@@ -160,26 +106,48 @@ static const char *take_literal_path(tr_pool *pool, const char *folder, const ch
     return names.length ? tr_path_join(pool, folder, names.chars, names.length) : folder;
 }
 
-/* Adds what a pattern without braces matches from `folder`. */
-static tr_status add_matches(tr_task *task, tr_pool *pool, const char *folder, const char *pattern,
-                             detail wanted, entries *out)
+static void add_entries(tr_pool *pool, tr_entries entries, tr_entries *out)
 {
-    const char *path = take_literal_path(pool, folder, &pattern);
-    if (!*pattern)
-        return add_entry(task, pool, AT_FDCWD, path, path, out);
+    for (uint32_t i = 0; i < entries.count; i++) {
+        if (entries.items[i].mode)
+            TR_APPEND(pool, out, entries.items[i]);
+    }
+}
 
-    DIR *opened = opendir(path);
-    if (!opened)
-        return means_absent(errno) ? TR_OK : tr_fail_to_read(task, path, strerror(errno));
-    const char *segment = take_segment(pool, &pattern);
-    if (!*pattern)
-        return read_folder(task, pool, opened, path, segment, wanted, out);
-
-    entries inner = {0};
-    TR_TRY(read_folder(task, pool, opened, path, segment, ONLY_FOLDERS, &inner));
-    for (uint32_t i = 0; i < inner.count; i++)
-        TR_TRY(add_matches(task, pool, inner.items[i].path, pattern, wanted, out));
+/* Adds those of the paths at which there is something. */
+static tr_status add_paths(const tr_folder_reader *reader, folders paths, tr_entries *out)
+{
+    tr_folder all = {0};
+    for (uint32_t i = 0; i < paths.count; i++)
+        TR_APPEND(reader->pool, &all.content, (tr_entry){.path = paths.items[i].path});
+    TR_TRY(tr_folders_examine(reader->task, &all, 1));
+    add_entries(reader->pool, all.content, out);
     return TR_OK;
+}
+
+/* Adds what a pattern without braces matches from each of the folders, of which there are some. */
+static tr_status add_matches(const tr_folder_reader *reader, folders starts, const char *pattern,
+                             tr_detail wanted, tr_entries *out)
+{
+    tr_pool *pool = reader->pool;
+    const char *rest = pattern;
+    for (uint32_t i = 0; i < starts.count; i++) {
+        rest = pattern;
+        starts.items[i].path = take_literal_path(pool, starts.items[i].path, &rest);
+    }
+    if (!*rest)
+        return add_paths(reader, starts, out);
+
+    const char *segment = take_segment(pool, &rest);
+    TR_TRY(tr_folders_read(reader, starts.items, starts.count, segment,
+                           *rest ? TR_ONLY_FOLDERS : wanted));
+    tr_entries matches = {0};
+    for (uint32_t i = 0; i < starts.count; i++)
+        add_entries(pool, starts.items[i].content, *rest ? &matches : out);
+    folders inner = {0};
+    for (uint32_t i = 0; i < matches.count; i++)
+        TR_APPEND(pool, &inner, (tr_folder){.path = matches.items[i].path});
+    return inner.count ? add_matches(reader, inner, rest, wanted, out) : TR_OK;
 }
 
 static bool may_be_pattern(const char *written)
@@ -188,9 +156,11 @@ static bool may_be_pattern(const char *written)
 }
 
 /* What one entry of a list matches, which may be nothing. */
-static tr_status match_list_entry(tr_task *task, tr_pool *pool, const char *written, detail wanted,
-                                  entries *found)
+static tr_status match_list_entry(const tr_folder_reader *reader, const char *written,
+                                  tr_detail wanted, tr_entries *found)
 {
+    tr_task *task = reader->task;
+    tr_pool *pool = reader->pool;
     tr_strings patterns;
     if (!tr_glob_expand_braces(pool, written, &patterns))
         return TR_FAIL(task, "too many paths come of the braces in '%s'", written);
@@ -198,29 +168,45 @@ static tr_status match_list_entry(tr_task *task, tr_pool *pool, const char *writ
     const char *path;
     for (uint32_t i = 0; i < patterns.count; i++) {
         TR_TRY(tr_path_require_local(task, pool, patterns.items[i], &path));
-        TR_TRY(add_matches(task, pool, ".", path, wanted, found));
+        TR_TRY(add_matches(reader, (folders){&(tr_folder){.path = "."}, 1}, path, wanted, found));
     }
 
     /* A name such as `report[1].txt` is more likely pasted than meant as a pattern. */
     if (found->count || !may_be_pattern(written))
         return TR_OK;
     TR_TRY(tr_path_require_local(task, pool, written, &path));
-    return access(path, F_OK) == 0 ? add_entry(task, pool, AT_FDCWD, path, path, found) : TR_OK;
+    if (access(path, F_OK) != 0)
+        return TR_OK;
+    return add_paths(reader, (folders){&(tr_folder){.path = path}, 1}, found);
+}
+
+/* Alternatives in braces may match the same thing. */
+static void drop_repeats(tr_entries *sorted)
+{
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < sorted->count; i++) {
+        if (strcmp(sorted->items[i].path, sorted->items[kept - 1].path) != 0)
+            sorted->items[kept++] = sorted->items[i];
+    }
+    sorted->count = kept;
 }
 
 tr_status tr_list_files(tr_task *task, tr_pool *pool, const char *location, tr_file_entries *out)
 {
     *out = (tr_file_entries){0};
+    tr_folder_reader reader = tr_folder_reader_make(task, pool);
     tr_strings list = tr_glob_split_list(pool, location);
     for (uint32_t i = 0; i < list.count; i++) {
         const char *written = list.items[i];
-        entries found = {0};
-        TR_TRY(match_list_entry(task, pool, written, WITH_SIZES, &found));
+        tr_entries found = {0};
+        TR_TRY(match_list_entry(&reader, written, TR_WITH_SIZES, &found));
         if (!found.count && may_be_pattern(written))
             return TR_FAIL(task, "no file matches the input '%s'", written);
         if (!found.count)
             return TR_FAIL(task, "the input '%s' does not exist", written);
-        TR_TRY(add_files(task, pool, found, NULL, out));
+        TR_TRY(tr_entries_sort(task, pool, 0, &found));
+        drop_repeats(&found);
+        TR_TRY(add_files(&reader, found, out));
     }
     return TR_OK;
 }
@@ -233,7 +219,7 @@ static bool is_in_same_folder(const char *path, const char *other)
 }
 
 /* The first in name order. */
-static const char *side_file_of(tr_pool *pool, entries found, const char *name)
+static const char *side_file_of(tr_pool *pool, tr_entries found, const char *name)
 {
     const char *first = NULL;
     const char *latest_file = NULL;
@@ -252,17 +238,29 @@ static const char *side_file_of(tr_pool *pool, entries found, const char *name)
     return first;
 }
 
+static tr_status find_side_file(const tr_folder_reader *reader, const char *location,
+                                const char *name, const char **out)
+{
+    tr_strings list = tr_glob_split_list(reader->pool, location);
+    for (uint32_t i = 0; i < list.count && !*out; i++) {
+        tr_entries found = {0};
+        TR_TRY(match_list_entry(reader, list.items[i], TR_WITH_FILES, &found));
+        *out = side_file_of(reader->pool, found, name);
+    }
+    return TR_OK;
+}
+
 tr_status tr_find_side_file(tr_task *task, tr_pool *pool, const char *location, const char *name,
                             const char **out)
 {
-    *out = NULL;
-    tr_strings list = tr_glob_split_list(pool, location);
-    for (uint32_t i = 0; i < list.count && !*out; i++) {
-        entries found = {0};
-        TR_TRY(match_list_entry(task, pool, list.items[i], WITH_FILES, &found));
-        *out = side_file_of(pool, found, name);
-    }
-    return TR_OK;
+    tr_pool listing;
+    tr_pool_init(&listing);
+    tr_folder_reader reader = tr_folder_reader_make(task, &listing);
+    const char *found = NULL;
+    tr_status status = find_side_file(&reader, location, name, &found);
+    *out = found ? tr_pool_copy(pool, found, strlen(found)) : NULL;
+    tr_pool_destroy(&listing);
+    return status;
 }
 
 const char *tr_location_resolve(tr_pool *pool, const char *folder, const char *location)

@@ -7,13 +7,14 @@
 typedef struct tr_file_entry {
     const char *path;
     uint64_t bytes;
+    int64_t modified_millis;
 } tr_file_entry;
 
 typedef TR_LIST(tr_file_entry) tr_file_entries;
 
 /* Lists a location as Hadoop does: a comma-separated list of files, folders and globs. Folders are
  * read recursively and in name order, without entries that start with `_` or `.`. An entry of
- * the list that matches nothing is an error. */
+ * the list that matches nothing is an error. Runs on all threads if the task has workers. */
 tr_status tr_list_files(tr_task *task, tr_pool *pool, const char *location, tr_file_entries *out);
 
 /* The first file called `name` in a folder that `location` matches, or beside a file that it

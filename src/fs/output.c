@@ -98,6 +98,7 @@ static int write_all(int descriptor, const char *bytes, size_t length)
 static tr_status write_part(tr_task *task, const tr_output *output, const char *bytes,
                             size_t length)
 {
+    task->counters[TR_COUNT_BYTES_WRITTEN] += length;
     return check(task, output, write_all(output->descriptor, bytes, length));
 }
 
@@ -168,6 +169,7 @@ tr_status tr_output_append(tr_task *task, tr_output *output, const char *name, c
 {
     int descriptor;
     TR_TRY(check(task, output, tr_staging_add_file(&output->staging, name, &descriptor)));
+    task->counters[TR_COUNT_BYTES_WRITTEN] += length;
     int cause = write_all(descriptor, bytes, length);
     if (close(descriptor) != 0 && !cause)
         cause = errno;

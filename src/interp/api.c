@@ -8,6 +8,7 @@
 #include "interp/dry_run.h"
 #include "interp/report.h"
 #include "interp/script.h"
+#include "interp/stats.h"
 
 /* What tr_run_on_large_stack hands to its thread. */
 typedef struct script_run {
@@ -67,6 +68,11 @@ bool trotter_load_parameters(trotter_session *session, const char *path)
 {
     return report(session,
                   tr_parameters_load(&session->task, &session->pool, &session->parameters, path));
+}
+
+bool trotter_write_stats(trotter_session *session, const char *path)
+{
+    return report(session, tr_write_stats(session, path));
 }
 
 void trotter_abandon_outputs(void)

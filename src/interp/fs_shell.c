@@ -55,7 +55,7 @@ static tr_status print_decompressed(const tr_fs_call *call)
         struct stat info;
         if (stat(paths.items[i], &info) != 0 || !S_ISREG(info.st_mode))
             return fail_on(call, paths.items[i], "it is not a file");
-        tr_file_entry file = {paths.items[i], (uint64_t)info.st_size};
+        tr_file_entry file = {.path = paths.items[i], .bytes = (uint64_t)info.st_size};
         tr_byte_stream stream;
         tr_buffer piece = tr_buffer_make(task->budget);
         tr_status status = tr_byte_stream_open(task, &file, 0, &stream);

@@ -1,6 +1,7 @@
 #include "interp/launch.h"
 
 #include "base/workers.h"
+#include "format/places.h"
 #include "interp/report.h"
 #include "plan/store.h"
 
@@ -70,24 +71,38 @@ static jobs make_jobs(tr_pool *pool, tr_nodes stores)
 
 /* One run */
 
-static tr_status make_plan(tr_task *task, tr_pool *pool, const tr_settings *settings,
-                           tr_nodes stores, tr_plan *out)
+static tr_status make_plan(const launch *l, tr_pool *input_pool, tr_nodes stores, tr_plan *out)
 {
-    tr_plan_copy(pool, stores, out);
-    return tr_plan_prepare(
-        task, out, tr_pool_printf(pool, "%s%s", settings->rules_off, settings->pig_rules_off));
+    const tr_settings *settings = l->settings;
+    tr_plan_settings for_plan = {
+        tr_pool_printf(l->pool, "%s%s", settings->rules_off, settings->pig_rules_off),
+        settings->splits,
+    };
+    for_plan.splits.combines = settings->wants_combining && !settings->forbids_combining;
+    tr_plan_copy(l->pool, stores, out);
+    return tr_plan_prepare(l->task, input_pool, out, for_plan);
+}
+
+static tr_status plan_and_execute(const launch *l, tr_pool *input_pool, tr_nodes stores,
+                                  tr_plan *plan)
+{
+    TR_TRY(make_plan(l, input_pool, stores, plan));
+    for (uint32_t i = 0; i < plan->stores.count; i++)
+        TR_TRY(tr_store_open(l->task, plan->stores.items[i]));
+    return tr_execute(l->task, plan, l->settings->run);
 }
 
 static tr_status execute_and_commit(const launch *l, tr_nodes stores, jobs together)
 {
     tr_task *task = l->task;
-    tr_plan plan;
-    TR_TRY(make_plan(task, l->pool, l->settings, stores, &plan));
-    for (uint32_t i = 0; i < plan.stores.count; i++)
-        TR_TRY(tr_store_open(task, plan.stores.items[i]));
     TR_TRY(tr_workers_start(task, l->settings->thread_count));
-    tr_status status = tr_execute(task, &plan, l->settings->run);
+    tr_plan plan;
+    tr_pool input_pool;
+    tr_pool_init(&input_pool);
+    tr_status status = plan_and_execute(l, &input_pool, stores, &plan);
     tr_workers_stop(task);
+    tr_name_warning_places(task);
+    tr_pool_destroy(&input_pool);
     TR_TRY(status);
     for (uint32_t i = 0; i < plan.stores.count; i++) {
         TR_TRY(tr_store_commit(task, plan.stores.items[i]));
@@ -227,11 +242,19 @@ tr_status tr_launch_dump(tr_task *task, tr_pool *pool, tr_settings *settings, tr
     return run_together(&(launch){task, pool, .settings = settings}, make_jobs(pool, stores));
 }
 
-tr_status tr_launch_explain(tr_task *task, tr_pool *pool, const tr_settings *settings,
-                            tr_nodes stores, const char **out)
+tr_status tr_launch_explain(tr_task *task, tr_pool *pool, tr_settings *settings, tr_nodes stores,
+                            const char **out)
 {
+    tr_settings_complete(settings);
+    TR_TRY(tr_workers_start(task, settings->thread_count));
     tr_plan plan;
-    TR_TRY(make_plan(task, pool, settings, stores, &plan));
-    *out = tr_plan_explain(&plan);
-    return TR_OK;
+    tr_pool input_pool;
+    tr_pool_init(&input_pool);
+    tr_status status =
+        make_plan(&(launch){task, pool, .settings = settings}, &input_pool, stores, &plan);
+    if (status == TR_OK)
+        *out = tr_plan_explain(&plan);
+    tr_workers_stop(task);
+    tr_pool_destroy(&input_pool);
+    return status;
 }

@@ -20,5 +20,5 @@ tr_status tr_launch(tr_task *task, tr_pool *pool, tr_settings *settings, const t
 tr_status tr_launch_dump(tr_task *task, tr_pool *pool, tr_settings *settings, tr_node *dump);
 
 /* The plan of running them together. */
-tr_status tr_launch_explain(tr_task *task, tr_pool *pool, const tr_settings *settings,
-                            tr_nodes stores, const char **out);
+tr_status tr_launch_explain(tr_task *task, tr_pool *pool, tr_settings *settings, tr_nodes stores,
+                            const char **out);

@@ -49,11 +49,11 @@ void tr_report_warnings(tr_task *task, const tr_expander *macros)
             fputs("once", stderr);
         else
             fprintf(stderr, "%llu times, first", (unsigned long long)warning->count);
-        if (warning->input_path[0])
-            fprintf(stderr, " in %s", warning->input_path);
+        if (warning->place_name[0])
+            fprintf(stderr, " in %s", warning->place_name);
         if (warning->sample[0])
             fprintf(stderr, " for '%s'", warning->sample);
-        fputs(warning->count > 1 && !warning->input_path[0] && !warning->sample[0] ? " here)\n"
+        fputs(warning->count > 1 && !warning->place_name[0] && !warning->sample[0] ? " here)\n"
                                                                                    : ")\n",
               stderr);
         report_calls(macros, warning->position);

@@ -14,7 +14,9 @@ tr_settings tr_settings_default(void)
         .rules_off = "",
         .pig_rules_off = "",
         .shares_runs = true,
-        .run = {.batch_rows = 1024, .read_bytes = 128 * TR_KIB, .split_bytes = 4 * TR_MIB},
+        .wants_combining = true,
+        .splits = {.split_bytes = 4 * TR_MIB},
+        .run = {.batch_rows = 1024, .read_bytes = 128 * TR_KIB},
     };
 }
 
@@ -88,6 +90,14 @@ static void switch_rules_off(tr_task *task, tr_pool *pool, tr_settings *settings
     }
 }
 
+/* As in Pig, a size that cannot be used leaves the default. */
+static void set_combined_size(tr_task *task, const char *name, const char *value, size_t *out)
+{
+    *out = 0;
+    if (*value != '-' && read_size(task, name, value, 0, INT64_MAX, out) != TR_OK)
+        tr_report_note(task->position, "warning", task->error.message);
+}
+
 tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, const char *name,
                           const char *value)
 {
@@ -97,6 +107,12 @@ tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, c
         settings->shares_runs = strcasecmp(value, "true") == 0;
     if (strcmp(name, "pig.optimizer.rules.disabled") == 0)
         switch_rules_off(task, pool, settings, value);
+    if (strcmp(name, "pig.splitCombination") == 0)
+        settings->wants_combining = strcasecmp(value, "false") != 0;
+    if (strcmp(name, "pig.noSplitCombination") == 0)
+        settings->forbids_combining = strcasecmp(value, "true") == 0;
+    if (strcmp(name, "pig.maxCombinedSplitSize") == 0 || strcmp(name, "pig.maxsplitsize") == 0)
+        set_combined_size(task, name, value, &settings->splits.most_combined_bytes);
     if (strcmp(name, "trotter.threads") == 0)
         return read_count(task, name, value, TR_MAX_THREADS, &settings->thread_count);
     if (strcmp(name, "trotter.memory") == 0)
@@ -106,7 +122,7 @@ tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, c
     if (strcmp(name, "trotter.read.bytes") == 0)
         return read_size(task, name, value, 1, 64 * TR_MIB, &settings->run.read_bytes);
     if (strcmp(name, "trotter.split.bytes") == 0)
-        return read_size(task, name, value, 1, (size_t)1 << 40, &settings->run.split_bytes);
+        return read_size(task, name, value, 1, (size_t)1 << 40, &settings->splits.split_bytes);
     if (strcmp(name, "trotter.rules.off") == 0) {
         TR_TRY(tr_plan_check_rule_names(task, value));
         settings->rules_off = value;

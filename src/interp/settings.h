@@ -10,7 +10,10 @@ typedef struct tr_settings {
     const char *rules_off;
     const char *pig_rules_off; /* our names for those that -optimizer_off has named */
     bool stops_on_failure;
-    bool shares_runs; /* Pig's multi-query execution */
+    bool shares_runs;     /* Pig's multi-query execution */
+    bool wants_combining; /* Pig has a property for each of these two */
+    bool forbids_combining;
+    tr_split_settings splits;
     tr_run_settings run;
 } tr_settings;
 

@@ -112,9 +112,10 @@ static bool is_used(const tr_node *node, uint32_t column)
 
 static void put_scan(writer *out, const tr_node *scan)
 {
-    PUT(out, "load '%s' with %s (%u files, %llu bytes):", scan->scan.location,
-        scan->scan.loader.format->name, scan->scan.files.count,
-        (unsigned long long)scan->scan.bytes);
+    const tr_split_plan *work = &scan->scan.work;
+    PUT(out, "load '%s' with %s (%u files, %llu bytes, %u splits, %u combined splits):",
+        scan->scan.location, scan->scan.loader.format->name, scan->scan.files.count,
+        (unsigned long long)tr_splits_bytes(work->splits), work->splits.count, work->units.count);
     for (uint32_t i = 0; i < scan->scan.columns.count; i++) {
         const tr_scan_column *column = &scan->scan.columns.items[i];
         if (!is_used(scan, i))

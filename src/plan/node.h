@@ -99,7 +99,7 @@ struct tr_node {
         TR_LIST(tr_scan_column) columns;
         uint32_t declared_width;
         tr_file_entries files;
-        uint64_t bytes;
+        tr_split_plan work;
     } scan;
     struct {
         bool gives_pairs;

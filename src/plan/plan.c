@@ -75,16 +75,6 @@ void tr_plan_replace(tr_node *node, tr_node *replacement)
     }
 }
 
-static tr_status list_input(tr_task *task, tr_pool *pool, tr_node *scan)
-{
-    task->position = scan->position;
-    TR_TRY(tr_list_files(task, pool, scan->scan.location, &scan->scan.files));
-    for (uint32_t i = 0; i < scan->scan.files.count; i++)
-        scan->scan.bytes += scan->scan.files.items[i].bytes;
-    tr_format_use loader = scan->scan.loader;
-    return loader.format->check_input(task, pool, loader.settings, scan->scan.files);
-}
-
 static bool is_word(const char *text, size_t length, const char *word)
 {
     return length == strlen(word) && strncmp(text, word, length) == 0;
@@ -113,15 +103,15 @@ tr_status tr_plan_check_rule_names(tr_task *task, const char *rules_off)
     return read_rule_names(task, rules_off, &named);
 }
 
-tr_status tr_plan_prepare(tr_task *task, tr_plan *plan, const char *rules_off)
+tr_status tr_plan_prepare(tr_task *task, tr_pool *input_pool, tr_plan *plan,
+                          tr_plan_settings settings)
 {
     uint32_t switched_off;
-    TR_TRY(read_rule_names(task, rules_off, &switched_off));
-    for (uint32_t i = 0; i < plan->nodes.count; i++) {
+    plan->input_pool = input_pool;
+    TR_TRY(read_rule_names(task, settings.rules_off, &switched_off));
+    TR_TRY(tr_plan_list_inputs(task, plan));
+    for (uint32_t i = 0; i < plan->nodes.count; i++)
         plan->nodes.items[i]->is_order_seen = true;
-        if (plan->nodes.items[i]->kind == TR_NODE_SCAN)
-            TR_TRY(list_input(task, plan->pool, plan->nodes.items[i]));
-    }
     for (size_t i = 0; i < TR_LENGTH(rules); i++) {
         /* Pruning comes last, and narrows this. */
         if (rules[i].apply == tr_rule_prune)
@@ -132,5 +122,6 @@ tr_status tr_plan_prepare(tr_task *task, tr_plan *plan, const char *rules_off)
         tr_plan_refresh(plan);
     }
     tr_plan_schedule(plan);
+    tr_plan_split_inputs(task, plan, settings.splits);
     return TR_OK;
 }

@@ -5,6 +5,7 @@
 
 typedef struct tr_plan {
     tr_pool *pool;
+    tr_pool *input_pool; /* for what grows with the number of files, and ends with the run */
     tr_nodes stores;
     tr_nodes nodes; /* inputs before their consumers; a node's `number` is its place here */
 
@@ -16,9 +17,15 @@ typedef struct tr_plan {
 /* Copies the script's nodes that `stores` need. */
 void tr_plan_copy(tr_pool *pool, tr_nodes stores, tr_plan *out);
 
-/* Lists the input files, applies the rules, and schedules. `rules_off` is "all" or a
- * comma-separated list of rule names. */
-tr_status tr_plan_prepare(tr_task *task, tr_plan *plan, const char *rules_off);
+typedef struct tr_plan_settings {
+    const char *rules_off; /* "all", or a comma-separated list of rule names */
+    tr_split_settings splits;
+} tr_plan_settings;
+
+/* Lists the input files, applies the rules, schedules, and splits the inputs among the task's
+ * workers. */
+tr_status tr_plan_prepare(tr_task *task, tr_pool *input_pool, tr_plan *plan,
+                          tr_plan_settings settings);
 
 /* Fails if `rules_off` names a rule that does not exist. */
 tr_status tr_plan_check_rule_names(tr_task *task, const char *rules_off);

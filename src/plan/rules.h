@@ -26,6 +26,9 @@ void tr_plan_use_everything(tr_plan *plan);
 
 void tr_plan_schedule(tr_plan *plan);
 
+tr_status tr_plan_list_inputs(tr_task *task, tr_plan *plan);
+void tr_plan_split_inputs(const tr_task *task, tr_plan *plan, tr_split_settings settings);
+
 /* A place at which a rule looks at expressions: they are over the columns of `input`. */
 typedef struct tr_site {
     tr_plan *plan;

@@ -157,4 +157,4 @@ def test_only_results_go_to_standard_output(trotter):
     trotter.write("a", "1\tx\nid\ty\n")
     done = trotter.call("-x", "local", "-param", "N=a", "-e", "a = LOAD '$N' AS (k:int); DUMP a")
     assert (done.returncode, done.stdout) == (0, "(1)\n()\n")
-    assert "not a number became null (once in a for 'id')" in done.stderr
+    assert "not a number became null (once in a:2 for 'id')" in done.stderr

@@ -110,4 +110,4 @@ def test_a_wrong_delimiter_is_named(trotter):
     trotter.write("a", "x;1\ny;2\n")
     done = trotter.run("a = LOAD 'a' AS (k:chararray, n:int); DUMP a;")
     assert done.stdout == "(x;1,)\n(y;2,)\n"
-    assert "check the delimiter (2 times, first in a for 'x;1')" in done.stderr
+    assert "check the delimiter (2 times, first in a:1 for 'x;1')" in done.stderr
