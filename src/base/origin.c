@@ -27,10 +27,9 @@ static tr_data_place place_at(const tr_origin *origin, size_t index)
     return (tr_data_place){.path = part->path, .file_offset = part->file_offset, .line = ends + 1};
 }
 
-static tr_data_place place_of_copied(const tr_origin *origin, const char *sample)
+static tr_data_place place_of_copied(const tr_origin *origin, uint64_t lines_left)
 {
     size_t index = origin->copied_start;
-    uint64_t lines_left = tr_count_line_ends(origin->copy, (size_t)(sample - origin->copy));
     for (; lines_left > 0 && index + 1 < origin->length; index++)
         lines_left -= ends_line(origin->text + index);
     return place_at(origin, index);
@@ -75,8 +74,9 @@ tr_data_place tr_origin_locate(const tr_origin *origin, const char *sample, size
         return (tr_data_place){0};
     if (lies_in(sample, origin->text, origin->length))
         return place_at(origin, (size_t)(sample - origin->text));
-    if (lies_in(sample, origin->copy, origin->copy_length))
-        return place_of_copied(origin, sample);
+    uint64_t line_count;
+    if (origin->copy && origin->find_in_copy(origin->copy, sample, &line_count))
+        return place_of_copied(origin, line_count);
     tr_data_place place;
     if (origin->text && sample && length > 0 && length <= LONGEST_SEARCHED &&
         search(origin, sample, length, &place))

@@ -17,9 +17,10 @@ typedef struct tr_origin {
     const char *text; /* NULL for a format without lines, which has one part */
     size_t length;
 
-    /* Optional: a rewritten form of the lines from `copied_start` on, with the same line ends. */
-    const char *copy;
-    size_t copy_length;
+    /* Optional, for a loader that copies the text from `copied_start` on: how many lines of the
+     * copy come before `sample`. False if that does not lie in the copy. */
+    bool (*find_in_copy)(const void *copy, const char *sample, uint64_t *line_count);
+    const void *copy;
     size_t copied_start;
 } tr_origin;
 

@@ -330,3 +330,17 @@ tr_status tr_pack_sort_keys(tr_task *task, const tr_sort_column *columns, uint32
     *out = keys;
     return pack_columns(task, columns, column_count, true, count, keys);
 }
+
+tr_status tr_sort_key_as_tuple(tr_task *task, const tr_str *key, uint32_t field_count,
+                               const tr_vec **out)
+{
+    uint32_t count = __builtin_bswap32(field_count);
+    uint32_t length = TAG_BYTES + sizeof count + key->length;
+    char *bytes = TR_SCRATCH(task, char, length);
+    bytes[0] = 1 + TR_TUPLE;
+    memcpy(mempcpy(bytes + TAG_BYTES, &count, sizeof count), tr_str_bytes(key), key->length);
+    tr_vec *tuple = TR_NEED(tr_vec_new(task, tr_type_of(TR_DYNAMIC), 1));
+    tuple->strs[0] = tr_str_view(bytes, length);
+    *out = tuple;
+    return TR_OK;
+}

@@ -35,6 +35,10 @@ bool tr_packed_has_variants(const tr_vec *packed);
 tr_status tr_pack_sort_keys(tr_task *task, const tr_sort_column *columns, uint32_t column_count,
                             uint32_t count, const tr_str **out);
 
+/* A DYNAMIC vector of one tuple, whose fields are those of an ascending sort key. */
+tr_status tr_sort_key_as_tuple(tr_task *task, const tr_str *key, uint32_t field_count,
+                               const tr_vec **out);
+
 /* The inverse of tr_pack. Every value must fit `type`, as those packed from that type do. */
 tr_status tr_unpack(tr_task *task, const tr_vec *packed, const tr_type *type, const tr_vec **out);
 

@@ -89,10 +89,22 @@ tr_layout tr_layout_of_exprs(tr_pool *pool, tr_layout_role role, tr_exprs exprs,
     return tr_layout_make(pool, role, types, start);
 }
 
+tr_op *tr_op_of(const tr_op *op, const tr_node *node)
+{
+    return op->run->ops[node->number];
+}
+
+static const tr_op_class *class_of(const tr_node *node)
+{
+    if (node->merging == TR_MERGING_NONE)
+        return classes[node->kind];
+    return node->kind == TR_NODE_JOIN ? &tr_op_merge_join : &tr_op_merge_group;
+}
+
 static tr_op *open_op(tr_task *task, tr_pool *pool, tr_run *run, tr_node *node,
                       tr_run_settings settings)
 {
-    const tr_op_class *class = classes[node->kind];
+    const tr_op_class *class = class_of(node);
     tr_op *op = tr_pool_take(pool, class->bytes);
     *op =
         (tr_op){class, node, run, settings, TR_POOL_NEW(pool, atomic_bool, node->consumers.count)};

@@ -1,7 +1,8 @@
 #include "exec/groups.h"
 
 #include "data/list.h"
-#include "exec/operator.h"
+#include "data/pack.h"
+#include "data/sort.h"
 
 /* Rows are folded this many at a time, so that their groups stay in the first-level cache. */
 enum { FOLD_ROWS = 512 };
@@ -209,11 +210,32 @@ static tr_status fetch_from_groups(tr_task *task, tr_batch *batch, uint32_t colu
                            : read_bags(task, shape, state, groups, result);
 }
 
-tr_status tr_batch_of_groups(tr_task *task, const tr_group_shape *shape, char *const *groups,
-                             uint32_t count, tr_batch **out)
+tr_status tr_groups_sort(tr_task *task, const tr_group_shape *shape, char *const *groups,
+                         uint32_t count, char *const **out)
 {
-    group_batch *held = TR_SCRATCH(task, group_batch, 1);
-    *held = (group_batch){.shape = shape, .groups = groups};
-    *out = &held->batch;
-    return tr_batch_init(task, count, tr_node_width(shape->node), fetch_from_groups, &held->batch);
+    const tr_layout *key = &shape->key;
+    tr_sort_column *columns = TR_SCRATCH_ZEROED(task, tr_sort_column, key->field_count);
+    for (uint32_t k = 0; k < key->field_count; k++)
+        TR_TRY(tr_layout_read(task, key, k, groups, count, &columns[k].values));
+    const tr_str *keys;
+    tr_sel order;
+    TR_TRY(tr_pack_sort_keys(task, columns, key->field_count, count, &keys));
+    TR_TRY(tr_sort_segments(task, keys, (uint32_t[]){0, count}, 1, &order));
+    return tr_records_take(task, groups, order, out);
+}
+
+tr_status tr_emit_groups(tr_task *task, tr_op *op, const tr_group_shape *shape, char *const *groups,
+                         size_t first, size_t end)
+{
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    while (first < end) {
+        size_t batch_end = tr_groups_run_end(shape, groups, first, end, op->settings.batch_rows);
+        group_batch held = {.shape = shape, .groups = groups + first};
+        TR_TRY(tr_batch_init(task, (uint32_t)(batch_end - first), tr_node_width(shape->node),
+                             fetch_from_groups, &held.batch));
+        TR_TRY(tr_emit(task, op, &held.batch));
+        tr_arena_release(&task->scratch, mark);
+        first = batch_end;
+    }
+    return TR_OK;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "exec/key_table.h"
-#include "plan/node.h"
+#include "exec/operator.h"
 
 typedef struct tr_group_state {
     const tr_aggregation *aggregation; /* NULL if it is not used */
@@ -46,5 +46,9 @@ tr_status tr_groups_merge(tr_task *task, const tr_group_shape *shape, char *cons
 size_t tr_groups_run_end(const tr_group_shape *shape, char *const *groups, size_t first,
                          size_t count, size_t rows);
 
-tr_status tr_batch_of_groups(tr_task *task, const tr_group_shape *shape, char *const *groups,
-                             uint32_t count, tr_batch **out);
+tr_status tr_groups_sort(tr_task *task, const tr_group_shape *shape, char *const *groups,
+                         uint32_t count, char *const **out);
+
+/* Emits the groups from `first` up to `end`. */
+tr_status tr_emit_groups(tr_task *task, tr_op *op, const tr_group_shape *shape, char *const *groups,
+                         size_t first, size_t end);

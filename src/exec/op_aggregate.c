@@ -4,8 +4,6 @@
  * full table, and rows that go into bags, wait in partitions. At the end each partition is folded
  * in the cache, with its share of the threads' tables, and emitted. If the groups turn out to be
  * few and their order shows, they are sorted by key first. */
-#include "data/pack.h"
-#include "data/sort.h"
 #include "exec/groups.h"
 #include "exec/operator.h"
 #include "exec/partitions.h"
@@ -215,23 +213,6 @@ static tr_status complete_partition(tr_task *task, aggregate_op *group, size_t i
     return TR_OK;
 }
 
-static tr_status emit_groups(tr_task *task, aggregate_op *group, char *const *groups, size_t first,
-                             size_t end)
-{
-    tr_arena_mark mark = tr_arena_here(&task->scratch);
-    while (first < end) {
-        size_t batch_end =
-            tr_groups_run_end(&group->shape, groups, first, end, group->op.settings.batch_rows);
-        tr_batch *batch;
-        TR_TRY(tr_batch_of_groups(task, &group->shape, groups + first,
-                                  (uint32_t)(batch_end - first), &batch));
-        TR_TRY(tr_emit(task, &group->op, batch));
-        tr_arena_release(&task->scratch, mark);
-        first = batch_end;
-    }
-    return TR_OK;
-}
-
 /* A table made here borrows the thread's arena, whose memory is still in the cache from the last.
  */
 static tr_status emit_partition(tr_task *task, void *context, size_t index)
@@ -241,7 +222,8 @@ static tr_status emit_partition(tr_task *task, void *context, size_t index)
     tr_arena *arena = &group->workers[task->worker].arena;
     tr_arena_mark mark = tr_arena_here(arena);
     TR_TRY(complete_partition(task, group, index, arena));
-    TR_TRY(emit_groups(task, group, partition->table.records, 0, partition->table.count));
+    TR_TRY(tr_emit_groups(task, &group->op, &group->shape, partition->table.records, 0,
+                          partition->table.count));
     tr_arena_release(arena, mark);
     tr_arena_clear(&partition->arena);
     return TR_OK;
@@ -259,21 +241,8 @@ static tr_status complete_while_few(tr_task *task, void *context, size_t index)
 static tr_status emit_sorted_morsel(tr_task *task, void *context, size_t index)
 {
     aggregate_op *group = context;
-    return emit_groups(task, group, group->sorted_groups, group->morsel_starts[index],
-                       group->morsel_starts[index + 1]);
-}
-
-static tr_status sort_by_key(tr_task *task, const tr_layout *key, char **groups, uint32_t count,
-                             char *const **out)
-{
-    tr_sort_column *columns = TR_SCRATCH_ZEROED(task, tr_sort_column, key->field_count);
-    for (uint32_t k = 0; k < key->field_count; k++)
-        TR_TRY(tr_layout_read(task, key, k, groups, count, &columns[k].values));
-    const tr_str *keys;
-    tr_sel order;
-    TR_TRY(tr_pack_sort_keys(task, columns, key->field_count, count, &keys));
-    TR_TRY(tr_sort_segments(task, keys, (uint32_t[]){0, count}, 1, &order));
-    return tr_records_take(task, groups, order, out);
+    return tr_emit_groups(task, &group->op, &group->shape, group->sorted_groups,
+                          group->morsel_starts[index], group->morsel_starts[index + 1]);
 }
 
 static tr_status emit_sorted(tr_task *task, aggregate_op *group, size_t work_bytes)
@@ -285,7 +254,7 @@ static tr_status emit_sorted(tr_task *task, aggregate_op *group, size_t work_byt
         for (size_t g = 0; g < table->count; g++)
             groups[count++] = table->records[g];
     }
-    TR_TRY(sort_by_key(task, &group->shape.key, groups, count, &group->sorted_groups));
+    TR_TRY(tr_groups_sort(task, &group->shape, groups, count, &group->sorted_groups));
     size_t *starts = group->morsel_starts = TR_SCRATCH_ZEROED(task, size_t, count + 1);
     size_t morsel_rows = (size_t)BATCHES_PER_MORSEL * group->op.settings.batch_rows;
     size_t morsel_count = 0;

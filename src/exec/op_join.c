@@ -1,5 +1,6 @@
 /* Hash join, of every kind; a CROSS is one with no key. One side is held as records, in tables that
  * threads build by partition and then share. The other side streams past, and keeps its order. */
+#include "exec/joining.h"
 #include "exec/operator.h"
 #include "exec/partitions.h"
 
@@ -43,15 +44,6 @@ TR_INLINE atomic_bool *matched_flag(const join_op *join, char *entry)
     return (atomic_bool *)(entry + join->flag_offset);
 }
 
-static tr_record_column *null_columns(tr_pool *pool, const tr_node *input, uint32_t *count)
-{
-    *count = tr_node_width(input);
-    tr_record_column *columns = TR_POOL_NEW(pool, tr_record_column, *count);
-    for (uint32_t i = 0; i < *count; i++)
-        columns[i].type = tr_node_column_type(input, i);
-    return columns;
-}
-
 /* A flat column that is a key is read from the key. A nested one is reordered there. */
 static void place_columns(tr_pool *pool, join_op *join)
 {
@@ -81,9 +73,9 @@ static void open_join(tr_task *task, tr_pool *pool, tr_op *op)
     uint32_t side = join->build_side = node->join.build_side;
     join->lone_held = node->join.lone_rows[side];
     join->lone_streamed = node->join.lone_rows[1 - side];
-    join->columns = null_columns(pool, node->inputs.items[side].node, &join->column_count);
+    join->columns = tr_null_columns(pool, node->inputs.items[side].node, &join->column_count);
     join->missing_columns =
-        null_columns(pool, node->inputs.items[1 - side].node, &join->missing_count);
+        tr_null_columns(pool, node->inputs.items[1 - side].node, &join->missing_count);
     place_columns(pool, join);
 
     bool gives_null_keys = join->lone_held == TR_LONE_UNMATCHED ||
@@ -115,32 +107,12 @@ static void open_join(tr_task *task, tr_pool *pool, tr_op *op)
         join->arenas[i] = tr_arena_make(task->budget);
 }
 
-/* Flags the rows in which any key is null; NULL if there is none. */
-static tr_status find_null_keys(tr_task *task, const join_op *join, const tr_vec *const *keys,
-                                const uint8_t **out)
-{
-    uint8_t *flags = NULL;
-    for (uint32_t k = 0; k < join->key.field_count; k++) {
-        if (keys[k]->nulls && !flags)
-            flags = TR_SCRATCH_ZEROED(task, uint8_t, keys[k]->count);
-        for (uint32_t i = 0; keys[k]->nulls && i < keys[k]->count; i++)
-            flags[i] |= keys[k]->nulls[i];
-    }
-    *out = flags;
-    return TR_OK;
-}
-
 static tr_status hold_rows(tr_task *task, join_op *join, tr_batch *batch, const tr_vec **keys)
 {
     const uint8_t *has_null_key;
-    TR_TRY(find_null_keys(task, join, keys, &has_null_key));
-    if (has_null_key && join->lone_held != TR_LONE_UNMATCHED) {
-        tr_sel kept;
-        TR_TRY(tr_sel_where(task, has_null_key, batch->row_count, false, &kept));
-        TR_TRY(tr_batch_select(task, batch, kept, &batch));
-        for (uint32_t k = 0; k < join->key.field_count; k++)
-            TR_TRY(tr_vec_take(task, keys[k], kept, &keys[k]));
-    }
+    TR_TRY(tr_find_null_keys(task, keys, join->key.field_count, &has_null_key));
+    if (has_null_key && join->lone_held != TR_LONE_UNMATCHED)
+        TR_TRY(tr_drop_null_keys(task, has_null_key, keys, join->key.field_count, &batch));
     tr_arena *arena;
     const tr_vec **values;
     tr_keys records;
@@ -320,7 +292,7 @@ static tr_status probe(tr_task *task, join_op *join, tr_batch *batch,
     const uint8_t *has_null_key;
     tr_keys keys;
     char **entries;
-    TR_TRY(find_null_keys(task, join, key_columns, &has_null_key));
+    TR_TRY(tr_find_null_keys(task, key_columns, join->key.field_count, &has_null_key));
     TR_TRY(tr_keys_make(task, &join->key, key_columns, count, join->key.end, NULL, &keys));
     TR_TRY(tr_key_table_find(task, join->tables, join->is_partitioned, keys, &entries));
     for (uint32_t i = 0; has_null_key && i < count; i++)

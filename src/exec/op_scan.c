@@ -1,4 +1,5 @@
-/* Reads a LOAD's files. Each morsel is one combined split; see fs/splits.h. */
+/* Reads a LOAD's files. Each morsel is one combined split; see fs/splits.h. The scan below
+ * a merging operator runs no morsels, but is asked for splits by that. */
 #include "exec/operator.h"
 #include "fs/folder_cache.h"
 
@@ -56,6 +57,8 @@ static tr_status finish_scan(tr_task *task, tr_op *op)
     const tr_split_plan *work = &op->node->scan.work;
     task->counters[TR_COUNT_SPLITS] += work->splits.count;
     task->counters[TR_COUNT_COMBINED_SPLITS] += work->units.count;
+    if (op->node->scan.reader != TR_MERGING_NONE)
+        return TR_OK;
     return tr_emit_morsels(task, op, work->units.count, work->work_bytes, read_morsel);
 }
 

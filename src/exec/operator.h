@@ -46,6 +46,9 @@ tr_status tr_emit_records(tr_task *task, tr_op *op, const tr_record_column *colu
 tr_status tr_emit_morsels(tr_task *task, tr_op *op, size_t count, size_t work_bytes,
                           tr_morsel_work *work);
 
+/* The operator of a node that comes before `op`. */
+tr_op *tr_op_of(const tr_op *op, const tr_node *node);
+
 /* Has a scan emit the rows of some splits. */
 tr_status tr_scan_read(tr_task *task, tr_op *op, tr_splits splits, size_t read_bytes);
 
@@ -60,6 +63,8 @@ extern const tr_op_class tr_op_project;
 extern const tr_op_class tr_op_unnest;
 extern const tr_op_class tr_op_aggregate;
 extern const tr_op_class tr_op_join;
+extern const tr_op_class tr_op_merge_group;
+extern const tr_op_class tr_op_merge_join;
 extern const tr_op_class tr_op_union;
 extern const tr_op_class tr_op_rank;
 extern const tr_op_class tr_op_filter;

@@ -63,6 +63,17 @@ tr_status tr_records_new(tr_task *task, size_t record_bytes, uint32_t count, cha
     return TR_OK;
 }
 
+tr_status tr_records_add(tr_arena *arena, size_t record_bytes, uint32_t count, tr_buffer *list,
+                         char ***out)
+{
+    char *room = TR_NEED(tr_arena_take(arena, record_bytes * count));
+    TR_TRY(tr_buffer_reserve(list, count * sizeof(char *)));
+    *out = (char **)(list->bytes + list->length);
+    point_at_records(room, record_bytes, count, *out);
+    list->length += count * sizeof(char *);
+    return TR_OK;
+}
+
 tr_status tr_records_take(tr_task *task, char *const *records, tr_sel sel, char *const **out)
 {
     char **taken = sel.rows ? TR_SCRATCH(task, char *, sel.count) : NULL;

@@ -7,6 +7,7 @@
  * reading gives, follows in a tail that is not compared: again strings first. */
 #pragma once
 
+#include "base/buffer.h"
 #include "data/batch.h"
 
 typedef struct tr_layout_field {
@@ -45,6 +46,10 @@ tr_layout tr_layout_make(tr_pool *pool, tr_layout_role role, tr_types types, siz
 
 /* Room for `count` records in scratch memory. */
 tr_status tr_records_new(tr_task *task, size_t record_bytes, uint32_t count, char ***out);
+
+/* Room for `count` more records in `arena`, which are added to a list of pointers. */
+tr_status tr_records_add(tr_arena *arena, size_t record_bytes, uint32_t count, tr_buffer *list,
+                         char ***out);
 
 /* The selected ones of some records. */
 tr_status tr_records_take(tr_task *task, char *const *records, tr_sel sel, char *const **out);

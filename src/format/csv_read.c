@@ -120,12 +120,30 @@ static void drop_carriage_returns(tr_task *task, tr_lines *lines)
         tr_lines_drop_carriage_returns(lines);
 }
 
+static bool find_in_records(const void *copy, const char *sample, uint64_t *line_count)
+{
+    const tr_csv_records *records = copy;
+    const tr_text_index *index = &records->index;
+    uintptr_t place = (uintptr_t)sample - (uintptr_t)records->text;
+    *line_count = 0;
+    for (uint32_t row = 0; row < index->line_count; row++, ++*line_count) {
+        if (index->line_starts[row] == index->line_starts[row + 1])
+            continue;
+        uint32_t start = index->separators[index->line_starts[row]] + 1;
+        uint32_t end = index->separators[index->line_starts[row + 1]];
+        *line_count += tr_count_line_ends(records->text + start, tr_min(place, end) - start);
+        if (place <= end)
+            return true;
+    }
+    return false;
+}
+
 /* So that a warning about a field can name its line. */
 static void note_copy(tr_origin *origin, tr_lines lines, const tr_csv_records *records)
 {
+    origin->find_in_copy = find_in_records;
     origin->copied_start = (uintptr_t)lines.text - (uintptr_t)origin->text;
-    origin->copy = origin->copied_start < origin->length ? records->text : NULL;
-    origin->copy_length = lines.length;
+    origin->copy = origin->copied_start < origin->length ? records : NULL;
 }
 
 /* May shorten `lines`, by turning their ends into LF. */
@@ -152,7 +170,8 @@ static tr_status send_records(tr_task *task, csv_reader *reader, tr_lines *lines
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     tr_csv_records records = {0};
     TR_TRY(index_records(task, reader->dialect, lines, &records));
-    note_copy(task->origin, *lines, &records);
+    const tr_csv_records with_header = records;
+    note_copy(task->origin, *lines, &with_header);
     *lines = (tr_lines){lines->text + records.used_bytes, lines->length - records.used_bytes};
     if (reader->is_at_header && records.index.line_count > 0) {
         reader->is_at_header = false;
@@ -162,9 +181,10 @@ static tr_status send_records(tr_task *task, csv_reader *reader, tr_lines *lines
     warn_of_odd_records(task, reader, &records);
     tr_field_source source = {&records, records.index.line_count, .width = UINT32_MAX,
                               .text = give_field, .rows = give_rows};
-    TR_TRY(tr_scan_send(task, reader->request, &source));
+    tr_status status = tr_scan_send(task, reader->request, &source);
+    task->origin->copy = NULL;
     tr_arena_release(&task->scratch, mark);
-    return TR_OK;
+    return status;
 }
 
 static tr_status fail_on_open_record(tr_task *task, const csv_reader *reader, const char *how_far)

@@ -52,6 +52,15 @@ static tr_status check_hint(tr_binder *binder, const tr_statement *statement,
                       statement->hint, tr_text_get(&listed));
 }
 
+/* Other inputs, which Pig mostly refuses, give the same rows through a hash table. */
+static void merge_if_possible(tr_node *node, tr_merging merging)
+{
+    bool is_possible = tr_node_key_count(node) > 0 && !tr_node_is_random(node);
+    for (uint32_t i = 0; i < node->inputs.count; i++)
+        is_possible &= tr_node_scan_below(node->inputs.items[i].node) != NULL;
+    node->merging = is_possible ? merging : TR_MERGING_NONE;
+}
+
 /* COGROUP keeps the null keys of its inputs apart, so they get the input's number as a last key. */
 static const tr_expr *null_key_tag(tr_pool *pool, tr_exprs keys, uint32_t input,
                                    tr_position position)
@@ -101,6 +110,11 @@ tr_status tr_bind_grouping(tr_binder *binder, const tr_statement *statement,
         TR_APPEND(pool, &group->aggregates,
                   (tr_aggregation){i, NULL, columns, tr_type_bag(pool, NULL, inputs[i].schema)});
     }
+
+    if (has_hint(statement, "merge"))
+        merge_if_possible(group, TR_MERGING_SORTED);
+    else if (has_hint(statement, "collected") && input_count == 1)
+        merge_if_possible(group, TR_MERGING_CONTIGUOUS);
 
     tr_node *kept = group;
     tr_bounds fields = {0};
@@ -267,9 +281,11 @@ tr_status tr_bind_join(tr_binder *binder, const tr_statement *statement, const t
         join->join.lone_rows[1] = statement->keeps_right ? TR_LONE_UNMATCHED : TR_LONE_NONE;
         join->join.keeps_left_order = is_replicated;
         join->join.build_side = 1;
+        if (is_merged)
+            merge_if_possible(join, TR_MERGING_SORTED);
         left.node = join;
     }
-    out->node = is_replicated || keys[0].count == 0
+    out->node = is_replicated || keys[0].count == 0 || left.node->merging != TR_MERGING_NONE
                     ? left.node
                     : order_by_key(pool, statement, sides, left.node);
     out->is_reduced = is_replicated ? inputs[0].is_reduced : !is_merged;

@@ -182,6 +182,8 @@ static void put_operator(writer *out, const tr_node *node, int depth)
         [TR_NODE_UNNEST] = "flatten", [TR_NODE_UNION] = "union",   [TR_NODE_FILTER] = "filter",
         [TR_NODE_LIMIT] = "limit",    [TR_NODE_SCALAR] = "scalar",
     };
+    if (node->merging != TR_MERGING_NONE)
+        PUT(out, "%s ", node->merging == TR_MERGING_SORTED ? "merge" : "collected");
     switch (node->kind) {
     case TR_NODE_SCAN:
         put_scan(out, node);
@@ -226,9 +228,9 @@ static void put_operator(writer *out, const tr_node *node, int depth)
 static void put_input(writer *out, const tr_node *node, uint32_t input)
 {
     tr_exprs keys = node->inputs.items[input].keys;
+    bool is_held = input == node->join.build_side && node->merging == TR_MERGING_NONE;
     if (node->kind == TR_NODE_JOIN)
-        PUT(out, ", %s %s", input == node->join.build_side ? "holding" : "streaming",
-            input ? "right" : "left");
+        PUT(out, ", %s %s", is_held ? "holding" : "streaming", input ? "right" : "left");
     if (node->kind == TR_NODE_UNION) {
         put_columns(out, node, keys, 0);
     } else if (keys.count) {
@@ -272,7 +274,10 @@ const char *tr_plan_explain(const tr_plan *plan)
         const tr_node *node = plan->schedule.items[i];
         if (!tr_node_starts_stage(node))
             continue;
-        PUT(&out, "stage %u\n", ++stage);
+        if (node->scan.reader == TR_MERGING_NONE)
+            PUT(&out, "stage %u\n", ++stage);
+        else
+            PUT(&out, "read on demand\n");
         put_line(&out, node, NULL, 1);
         put_consumers(&out, node, is_shown, 1);
     }

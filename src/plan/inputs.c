@@ -2,6 +2,8 @@
 #include "base/workers.h"
 #include "plan/rules.h"
 
+#define INDEXED_SPLIT_BYTES (256 * TR_KIB)
+
 /* `listed` has the earlier scans by location, so that each location is listed once. */
 static tr_status list_input(tr_task *task, tr_pool *pool, tr_name_map *listed, tr_node *scan)
 {
@@ -28,16 +30,24 @@ tr_status tr_plan_list_inputs(tr_task *task, tr_plan *plan)
     return TR_OK;
 }
 
+static void split_input(const tr_task *task, tr_pool *pool, tr_split_settings settings,
+                        tr_node *scan)
+{
+    /* Each split of a sorted input is an entry of its index, and files may be in any order. */
+    if (scan->scan.reader == TR_MERGING_SORTED) {
+        settings.split_bytes = tr_min(settings.split_bytes, INDEXED_SPLIT_BYTES);
+        settings.combines = false;
+    }
+    scan->scan.work = tr_splits_plan(pool, scan->scan.files, scan->scan.loader.reads_whole_files,
+                                     settings, tr_workers_count(task));
+    if (!scan->is_order_seen && scan->scan.reader == TR_MERGING_NONE)
+        tr_splits_put_largest_first(&scan->scan.work, settings);
+}
+
 void tr_plan_split_inputs(const tr_task *task, tr_plan *plan, tr_split_settings settings)
 {
     for (uint32_t i = 0; i < plan->nodes.count; i++) {
-        tr_node *scan = plan->nodes.items[i];
-        if (scan->kind != TR_NODE_SCAN)
-            continue;
-        scan->scan.work =
-            tr_splits_plan(plan->input_pool, scan->scan.files, scan->scan.loader.reads_whole_files,
-                           settings, tr_workers_count(task));
-        if (!scan->is_order_seen)
-            tr_splits_put_largest_first(&scan->scan.work, settings);
+        if (plan->nodes.items[i]->kind == TR_NODE_SCAN)
+            split_input(task, plan->input_pool, settings, plan->nodes.items[i]);
     }
 }

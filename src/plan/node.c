@@ -160,6 +160,17 @@ bool tr_node_is_random(tr_node *node)
     return is_random;
 }
 
+tr_node *tr_node_scan_below(tr_node *node)
+{
+    for (; node->kind != TR_NODE_SCAN; node = tr_node_input(node)) {
+        bool is_row_wise = node->kind == TR_NODE_FILTER || node->kind == TR_NODE_PROJECT ||
+                           node->kind == TR_NODE_UNNEST;
+        if (!is_row_wise || tr_node_is_random(node))
+            return NULL;
+    }
+    return node;
+}
+
 typedef struct scalar_search {
     tr_pool *pool;
     tr_nodes found;

@@ -51,6 +51,10 @@ typedef struct tr_aggregation {
 /* Which rows of one side a join gives without a partner, with nulls for the other side. */
 typedef enum tr_lone_rows { TR_LONE_NONE, TR_LONE_UNMATCHED, TR_LONE_MATCHED } tr_lone_rows;
 
+/* What a JOIN or AGGREGATE relies on, if it merges its inputs as it reads them and holds no table.
+ * Each input is then a scan and row-wise steps. */
+typedef enum tr_merging { TR_MERGING_NONE, TR_MERGING_SORTED, TR_MERGING_CONTIGUOUS } tr_merging;
+
 /* What is used of a column: nothing (0), or TR_USED with a bit for each field that is used of its
  * tuples. The last of those bits stands for all further fields. */
 typedef uint64_t tr_use;
@@ -90,6 +94,7 @@ struct tr_node {
     TR_LIST(tr_link) links;
     TR_LIST(tr_aggregation) aggregates;
     uint32_t row_limit;
+    tr_merging merging;
     bool is_dense;         /* a RANK that leaves no gap after a tie */
     bool is_only_if_small; /* a SORT that lets more than TR_SMALL_RESULT_ROWS pass unsorted */
 
@@ -100,6 +105,7 @@ struct tr_node {
         uint32_t declared_width;
         tr_file_entries files;
         tr_split_plan work;
+        tr_merging reader; /* of the node that pulls its rows, if one does */
     } scan;
     struct {
         bool gives_pairs;
@@ -208,6 +214,9 @@ void tr_node_visit_input_exprs(tr_node *node, uint32_t input, tr_expr_visitor *v
                                void *context);
 
 bool tr_node_is_random(tr_node *node);
+
+/* The scan that `node` is, or comes from by row-wise steps that can be repeated; or NULL. */
+tr_node *tr_node_scan_below(tr_node *node);
 
 /* The SCALAR nodes, as the script has them, that the node's expressions read. */
 tr_nodes tr_node_scalars(tr_pool *pool, tr_node *node);

@@ -109,6 +109,7 @@ tr_status tr_plan_prepare(tr_task *task, tr_pool *input_pool, tr_plan *plan,
     uint32_t switched_off;
     plan->input_pool = input_pool;
     TR_TRY(read_rule_names(task, settings.rules_off, &switched_off));
+    tr_plan_separate_merged_inputs(plan);
     TR_TRY(tr_plan_list_inputs(task, plan));
     for (uint32_t i = 0; i < plan->nodes.count; i++)
         plan->nodes.items[i]->is_order_seen = true;

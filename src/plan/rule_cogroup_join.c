@@ -5,6 +5,7 @@
  *
  * Guard: each bag is flattened at most once, after no more than a projection of its fields, and
  * nothing else is used of either. COGROUP keeps null keys apart, so they match nothing there too.
+ * A COGROUP that merges its inputs stays.
  */
 #include "plan/rules.h"
 
@@ -199,7 +200,7 @@ void tr_rule_cogroup_join(tr_plan *plan)
     for (uint32_t n = plan->nodes.count; n-- > 0;) {
         tr_node *node = plan->nodes.items[n];
         if (node->kind == TR_NODE_AGGREGATE && node->inputs.count == 2 &&
-            tr_node_key_count(node) > 0)
+            tr_node_key_count(node) > 0 && node->merging == TR_MERGING_NONE)
             rewrite_group(plan->pool, node);
     }
 }

@@ -4,7 +4,7 @@
  *
  * Guard: the node below has no other consumer; the condition would not repeat a computation; it is
  * not random, reads no scalar and passes no SAMPLE or ASSERT; and it does not enter the side that
- * an outer join pads. */
+ * an outer join pads. A merge join gets no further key, by which its inputs may not be sorted. */
 #include "data/canonical.h"
 #include "plan/rules.h"
 
@@ -54,7 +54,8 @@ static const tr_expr *restate_for_side(tr_pool *pool, const tr_node *node, const
 static bool make_join_key(tr_pool *pool, tr_node *join, const tr_expr *condition)
 {
     if (condition->kind != TR_EXPR_COMPARE || condition->op != TR_EQUAL ||
-        tr_node_pads_side(join, 0) || tr_node_pads_side(join, 1))
+        join->merging != TR_MERGING_NONE || tr_node_pads_side(join, 0) ||
+        tr_node_pads_side(join, 1))
         return false;
     for (uint32_t first = 0; first < 2; first++) {
         const tr_expr *left = restate_for_side(pool, join, condition->args.items[first], 0);

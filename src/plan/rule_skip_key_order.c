@@ -8,6 +8,8 @@
 static bool shows_order(tr_consumer consumer)
 {
     const tr_node *node = consumer.node;
+    if (node->merging != TR_MERGING_NONE)
+        return true;
     switch (node->kind) {
     case TR_NODE_STORE:
     case TR_NODE_LIMIT:

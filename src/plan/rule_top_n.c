@@ -46,7 +46,7 @@ static bool add_short_bag(const tr_site *site, const tr_expr *limit, tr_node *ma
     const tr_expr *sort = limit->args.items[0];
     tr_stream stream;
     uint32_t count;
-    if (!has_small_count(limit->node, &count) ||
+    if (!has_small_count(limit->node, &count) || maker->merging != TR_MERGING_NONE ||
         !tr_stream_open(site, sort->args.items[0], maker, column, &stream))
         return false;
     tr_edge edge = maker->inputs.items[stream.input];

@@ -24,6 +24,10 @@ void tr_plan_replace(tr_node *node, tr_node *replacement);
 void tr_plan_find_uses(tr_plan *plan);
 void tr_plan_use_everything(tr_plan *plan);
 
+/* Gives each input of a merging node a scan and steps of its own, which it reads at its own pace.
+ */
+void tr_plan_separate_merged_inputs(tr_plan *plan);
+
 void tr_plan_schedule(tr_plan *plan);
 
 tr_status tr_plan_list_inputs(tr_task *task, tr_plan *plan);

@@ -15,7 +15,7 @@ bool tr_node_streams(const tr_node *node, uint32_t input)
     case TR_NODE_SORT:
         return node->is_only_if_small;
     case TR_NODE_JOIN:
-        return input != node->join.build_side;
+        return input != node->join.build_side && node->merging == TR_MERGING_NONE;
     default:
         return true;
     }
@@ -24,7 +24,8 @@ bool tr_node_streams(const tr_node *node, uint32_t input)
 bool tr_node_starts_stage(const tr_node *node)
 {
     if (node->kind == TR_NODE_JOIN)
-        return node->join.lone_rows[node->join.build_side] != TR_LONE_NONE;
+        return node->join.lone_rows[node->join.build_side] != TR_LONE_NONE ||
+               node->merging != TR_MERGING_NONE;
     return node->kind == TR_NODE_SCAN || node->kind == TR_NODE_AGGREGATE ||
            node->kind == TR_NODE_SORT;
 }
@@ -105,28 +106,36 @@ static tr_consumer try_to_schedule(tr_plan *plan)
     return state.breakable;
 }
 
-/* A copy of a scan and the row-wise steps above it, or NULL if `node` is anything else. */
-static tr_node *repeat_scan(tr_pool *pool, tr_node *node)
+/* A copy of a scan and the row-wise steps above it. */
+static tr_node *repeat_scan(tr_pool *pool, const tr_node *node)
 {
-    if (node->kind == TR_NODE_SCAN)
-        return tr_node_clone(pool, node);
-    bool is_row_wise = node->kind == TR_NODE_FILTER || node->kind == TR_NODE_PROJECT ||
-                       node->kind == TR_NODE_UNNEST;
-    tr_node *input =
-        is_row_wise && !tr_node_is_random(node) ? repeat_scan(pool, tr_node_input(node)) : NULL;
-    if (!input)
-        return NULL;
     tr_node *clone = tr_node_clone(pool, node);
-    clone->inputs.items[0].node = input;
+    if (node->kind != TR_NODE_SCAN)
+        clone->inputs.items[0].node = repeat_scan(pool, tr_node_input(node));
     return clone;
+}
+
+void tr_plan_separate_merged_inputs(tr_plan *plan)
+{
+    for (uint32_t n = 0; n < plan->nodes.count; n++) {
+        tr_node *node = plan->nodes.items[n];
+        for (uint32_t i = 0; node->merging != TR_MERGING_NONE && i < node->inputs.count; i++) {
+            tr_edge *edge = &node->inputs.items[i];
+            edge->node = repeat_scan(plan->pool, edge->node);
+            tr_node_scan_below(edge->node)->scan.reader = node->merging;
+        }
+    }
+    tr_plan_refresh(plan);
 }
 
 void tr_plan_schedule(tr_plan *plan)
 {
     for (tr_consumer stuck = try_to_schedule(plan); stuck.node; stuck = try_to_schedule(plan)) {
         tr_edge *edge = &stuck.node->inputs.items[stuck.input];
-        tr_node *source = repeat_scan(plan->pool, edge->node);
-        if (!source) {
+        tr_node *source;
+        if (tr_node_scan_below(edge->node)) {
+            source = repeat_scan(plan->pool, edge->node);
+        } else {
             source = tr_node_new(plan->pool, TR_NODE_SORT, edge->node->position, edge->node);
             source->uses = edge->node->uses;
         }

@@ -51,6 +51,19 @@ static tr_stream add_input(tr_pool *pool, const tr_expr *bag, tr_node *aggregate
                        tr_node_columns(pool, edge.node, 0, tr_element_width(bag->type))};
 }
 
+static bool only_projects(const tr_node *step)
+{
+    return step->kind == TR_NODE_PROJECT && tr_node_input(step)->kind == TR_NODE_ELEMENTS;
+}
+
+static bool needs_input(const tr_expr *bag)
+{
+    while (bag->kind != TR_EXPR_COLUMN &&
+           (only_projects(bag->node) || bag->node->kind == TR_NODE_SORT))
+        bag = bag->args.items[0];
+    return bag->kind != TR_EXPR_COLUMN;
+}
+
 static tr_stream follow(const tr_site *site, const tr_expr *bag, tr_node *aggregate,
                         tr_stream source)
 {
@@ -64,7 +77,7 @@ static tr_stream follow(const tr_site *site, const tr_expr *bag, tr_node *aggreg
             return known->items[i].stream;
     }
     tr_stream stream = follow(site, bag->args.items[0], aggregate, source);
-    if (step->kind == TR_NODE_PROJECT && tr_node_input(step)->kind == TR_NODE_ELEMENTS) {
+    if (only_projects(step)) {
         tr_exprs columns = {0};
         for (uint32_t i = 0; i < step->exprs.count; i++)
             TR_APPEND(pool, &columns,
@@ -83,7 +96,7 @@ bool tr_stream_open(const tr_site *site, const tr_expr *bag, tr_node *aggregate,
     if (aggregate->kind != TR_NODE_AGGREGATE || column < tr_node_key_count(aggregate))
         return false;
     tr_aggregation collected = aggregate->aggregates.items[column - tr_node_key_count(aggregate)];
-    if (collected.call)
+    if (collected.call || (aggregate->merging != TR_MERGING_NONE && needs_input(bag)))
         return false;
     *out = follow(site, bag, aggregate, (tr_stream){collected.input, collected.args});
     return true;

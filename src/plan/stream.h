@@ -26,7 +26,8 @@ typedef TR_LIST(tr_known_stream) tr_known_streams;
 const tr_expr *tr_stream_source(const tr_expr *bag, bool ignores_order);
 
 /* Gives the stream for `bag`, whose source is `column` of `aggregate`. False if that column is not
- * a collected bag. The site's context is a tr_known_streams. */
+ * a collected bag, or if a merging aggregate would need a further input. The site's context is a
+ * tr_known_streams. */
 bool tr_stream_open(const tr_site *site, const tr_expr *bag, tr_node *aggregate, uint32_t column,
                     tr_stream *out);
 
