@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/name_map.h"
 #include "data/batch.h"
 
 enum { TR_BLOCK_HEADER_BYTES = 32 };
@@ -15,6 +16,9 @@ typedef enum tr_block_codec {
     TR_BLOCK_LZ4,
     TR_BLOCK_ZSTD,
 } tr_block_codec;
+
+/* The codec that `pig.tmpfilecompression` and its `.codec` ask for. */
+tr_status tr_block_codec_choose(tr_task *task, const tr_name_map *properties, tr_block_codec *out);
 
 /* Who reads a block. The reader must name the scope that the writer did. */
 typedef enum tr_block_scope {

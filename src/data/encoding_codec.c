@@ -1,11 +1,36 @@
 /* General-purpose compression of a block's body: its plain length, then the codec's bytes. */
 #include <lz4.h>
+#include <strings.h>
 #include <zstd.h>
 
 #include "data/encoding_parts.h"
 
 /* A shorter body gains too little to be worth a codec's start. */
 enum { LEAST_BYTES = 256, ZSTD_LEVEL = 1, MOST_VARINT_BYTES = 10 };
+
+tr_status tr_block_codec_choose(tr_task *task, const tr_name_map *properties, tr_block_codec *out)
+{
+    /* Pig's own codecs go to the nearest in speed. */
+    static const struct {
+        const char *name;
+        tr_block_codec codec;
+    } codecs[] = {
+        {"", TR_BLOCK_LZ4},       {"lz4", TR_BLOCK_LZ4},    {"lzo", TR_BLOCK_LZ4},
+        {"snappy", TR_BLOCK_LZ4}, {"zstd", TR_BLOCK_ZSTD},  {"gz", TR_BLOCK_ZSTD},
+        {"gzip", TR_BLOCK_ZSTD},  {"bzip2", TR_BLOCK_ZSTD},
+    };
+    *out = TR_BLOCK_PLAIN;
+    const char *is_on = tr_name_map_get(properties, "pig.tmpfilecompression");
+    if (!is_on || strcasecmp(is_on, "true") != 0)
+        return TR_OK;
+    const char *name = tr_name_map_get(properties, "pig.tmpfilecompression.codec");
+    for (size_t i = 0; i < TR_LENGTH(codecs); i++) {
+        *out = codecs[i].codec;
+        if (strcasecmp(name ? name : "", codecs[i].name) == 0)
+            return TR_OK;
+    }
+    return TR_FAIL(task, "pig.tmpfilecompression.codec is '%s'; give lz4 or zstd", name);
+}
 
 /* The length of the result, or 0 if it does not fit. */
 static size_t compress(tr_block_codec codec, const char *plain, size_t length, size_t room,

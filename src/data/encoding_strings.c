@@ -1,8 +1,7 @@
 /* Strings in a block: their lengths, then their bytes end to end. With a dictionary, only the
  * distinct ones are stored that way, and a code for each row follows. */
-#include <unistr.h>
-
 #include "data/encoding_parts.h"
+#include "data/text_parse.h"
 
 /* Most strings are no longer, and so are copied without a branch on their length. */
 enum { BLIND_COPY_BYTES = 32 };
@@ -79,12 +78,14 @@ TR_KERNEL bool is_all_ascii(const char *bytes, size_t length)
     return all_bits < 0x80;
 }
 
-static tr_status check_utf8(const tr_block_reader *reader, const tr_str *strs, uint32_t count)
+/* Treats chararrays as any that come from a file: broken UTF-8 is repaired, with a warning. */
+static tr_status check_utf8(tr_task *task, tr_vec *strings)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        if (u8_check((const uint8_t *)tr_str_bytes(&strs[i]), strs[i].length))
-            return TR_FAIL_DAMAGED(reader, "a chararray is not UTF-8");
-    }
+    tr_slices text;
+    const tr_vec *checked;
+    TR_TRY(tr_slices_of_strings(task, strings, &text));
+    TR_TRY(tr_parse_text(task, &text, strings->type, &checked));
+    strings->strs = checked->strs;
     return TR_OK;
 }
 
@@ -101,7 +102,7 @@ static tr_status read_plain(tr_block_reader *reader, tr_vec *strings)
     strings->is_ascii = is_all_ascii(bytes, total);
     if (strings->is_ascii || reader->scope == TR_BLOCK_PRIVATE)
         return TR_OK;
-    return check_utf8(reader, strings->strs, strings->count);
+    return check_utf8(reader->task, strings);
 }
 
 tr_status tr_decode_strings(tr_block_reader *reader, tr_vec *strings)

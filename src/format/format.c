@@ -6,7 +6,7 @@
 static const tr_format *const tables[] = {
     tr_pig_storage_formats, tr_text_loader_formats, tr_multi_storage_formats, tr_csv_formats,
     tr_fixed_width_formats, tr_regex_formats,       tr_xml_formats,           tr_json_formats,
-    tr_bin_formats,         tr_avro_formats,
+    tr_bin_formats,         tr_avro_formats,        tr_inter_formats,
 };
 
 static bool is_in_packages(const char *packages, const char *package, size_t length)

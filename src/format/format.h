@@ -160,3 +160,4 @@ extern const tr_format tr_xml_formats[];
 extern const tr_format tr_json_formats[];
 extern const tr_format tr_bin_formats[];
 extern const tr_format tr_avro_formats[];
+extern const tr_format tr_inter_formats[];
