@@ -80,6 +80,11 @@ target_link_libraries(engine PUBLIC ${libraries} m Threads::Threads)
 add_executable(trotter ${cli_sources})
 target_link_libraries(trotter PRIVATE engine)
 
+# The timing half of bench/encoding.py, built only on request
+
+add_executable(encoding_speed EXCLUDE_FROM_ALL bench/encoding_speed.c)
+target_link_libraries(encoding_speed PRIVATE engine)
+
 # Unit tests, built only on request so that the command builds without cmocka
 
 enable_testing()

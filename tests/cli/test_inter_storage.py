@@ -38,8 +38,9 @@ def random_type(rng, depth):
         return rng.choice(list(FLAT_VALUES.items()))
     if shape == "map":
         name, make = random_type(rng, depth - 1)
-        return f"map[{name}]", lambda r: (
-            "[" + ",".join(f"k{i}#{some(r, make)}" for i in range(r.randint(0, 3))) + "]"
+        return (
+            f"map[{name}]",
+            lambda r: "[" + ",".join(f"k{i}#{some(r, make)}" for i in range(r.randint(0, 3))) + "]",
         )
     schema, makers = random_fields(rng, depth - 1)
 
@@ -48,8 +49,9 @@ def random_type(rng, depth):
 
     if shape == "tuple":
         return f"tuple({schema})", make_tuple
-    return f"bag{{t:({schema})}}", lambda r: (
-        "{" + ",".join(make_tuple(r) for _ in range(r.randint(0, 3))) + "}"
+    return (
+        f"bag{{t:({schema})}}",
+        lambda r: "{" + ",".join(make_tuple(r) for _ in range(r.randint(0, 3))) + "}",
     )
 
 

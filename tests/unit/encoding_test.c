@@ -272,8 +272,8 @@ static void zones_go_by_name(void **state)
     sample block;
     encode_one(f, tr_vec_constant(&f->pool, TR_DATETIME, &datetime), TR_BLOCK_PLAIN, &block);
 
-    char *city = block.bytes + block.length - 5;
-    memmove(city, "Seoul", 5);
+    const char seoul[] = {'S', 'e', 'o', 'u', 'l'};
+    char *city = memcpy(block.bytes + block.length - sizeof seoul, seoul, sizeof seoul);
     correct_checksum(&block);
     tr_batch *batch;
     const tr_vec *column;
