@@ -49,12 +49,13 @@ static tr_arena_block *take_spare(tr_arena *arena, size_t least_bytes)
     return NULL;
 }
 
-/* Small at first, so that a small job touches little memory, then doubling up to a huge page. */
+/* Small at first, so that a small job touches little memory, then doubling up to a huge page. Under
+ * a small budget, blocks stay small beside it. */
 static size_t usual_block_bytes(const tr_arena *arena)
 {
-    if (arena->held_bytes >= TR_HUGE_BLOCK_BYTES / 2)
-        return TR_HUGE_BLOCK_BYTES;
-    return tr_max(4 * TR_KIB, arena->held_bytes);
+    size_t bytes =
+        arena->held_bytes >= TR_HUGE_BLOCK_BYTES / 2 ? TR_HUGE_BLOCK_BYTES : arena->held_bytes;
+    return tr_max(4 * TR_KIB, tr_min(bytes, arena->budget->limit_bytes / 64));
 }
 
 static tr_arena_block *new_block(tr_arena *arena, size_t least_bytes)

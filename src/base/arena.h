@@ -65,5 +65,11 @@ TR_INLINE tr_arena_mark tr_arena_here(const tr_arena *arena)
 /* Frees what was taken after `mark`, keeping the blocks for reuse. */
 void tr_arena_release(tr_arena *arena, tr_arena_mark mark);
 
+/* Likewise for all that it has. */
+TR_INLINE void tr_arena_empty(tr_arena *arena)
+{
+    tr_arena_release(arena, (tr_arena_mark){0});
+}
+
 /* Returns every block to the budget. The arena stays usable. */
 void tr_arena_clear(tr_arena *arena);

@@ -39,8 +39,10 @@ static void *take_spare_block(tr_budget *budget)
 {
     pthread_mutex_lock(&budget->lock);
     void **block = budget->spare_blocks;
-    if (block)
+    if (block) {
         budget->spare_blocks = *block;
+        budget->spare_bytes -= TR_HUGE_BLOCK_BYTES;
+    }
     pthread_mutex_unlock(&budget->lock);
     return block;
 }
@@ -80,6 +82,12 @@ void tr_budget_destroy(tr_budget *budget)
     pthread_mutex_destroy(&budget->lock);
 }
 
+size_t tr_budget_live_bytes(const tr_budget *budget)
+{
+    size_t used = atomic_load_explicit(&budget->used_bytes, memory_order_relaxed);
+    return used - tr_min(used, atomic_load_explicit(&budget->spare_bytes, memory_order_relaxed));
+}
+
 void *tr_block_new(tr_budget *budget, size_t bytes)
 {
     bytes = charged_bytes(bytes);
@@ -106,6 +114,7 @@ void tr_block_free(tr_budget *budget, void *block, size_t bytes)
         pthread_mutex_lock(&budget->lock);
         *(void **)block = budget->spare_blocks;
         budget->spare_blocks = block;
+        budget->spare_bytes += TR_HUGE_BLOCK_BYTES;
         pthread_mutex_unlock(&budget->lock);
         return;
     }

@@ -12,5 +12,6 @@ typedef enum tr_counter {
     TR_COUNT_ROWS_READ,
     TR_COUNT_ROWS_WRITTEN,
     TR_COUNT_BYTES_WRITTEN,
+    TR_COUNT_BYTES_SPILLED,
     TR_COUNTER_COUNT,
 } tr_counter;

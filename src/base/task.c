@@ -81,6 +81,8 @@ const char *tr_warning_describe(tr_warning_kind kind)
         [TR_WARN_SHORT_ROW] = "a line had too few fields, so nulls stand in; check the delimiter",
         [TR_WARN_DIVIDE_BY_ZERO] = "division by zero gave null",
         [TR_WARN_BAD_ARGUMENT] = "a function gave null for an argument it cannot use",
+        [TR_WARN_TOO_FEW_PARTITIONS] =
+            "a hot key needs more partitions than the join has; raise PARALLEL",
     };
     return descriptions[kind];
 }

@@ -26,6 +26,7 @@ typedef enum tr_warning_kind {
     TR_WARN_SHORT_ROW,
     TR_WARN_DIVIDE_BY_ZERO,
     TR_WARN_BAD_ARGUMENT,
+    TR_WARN_TOO_FEW_PARTITIONS,
     TR_WARNING_KIND_COUNT,
 } tr_warning_kind;
 
@@ -43,10 +44,11 @@ typedef struct tr_task {
     _Alignas(TR_CACHE_LINE_BYTES) tr_arena scratch; /* the batch arena */
     tr_budget *budget;
     tr_workers *workers;
-    uint32_t worker;               /* this thread's number, from 0 */
-    uint64_t morsel;               /* the morsel in hand; later rows have higher numbers */
-    tr_position position;          /* the script text being run, for messages */
-    tr_origin *origin;             /* of the rows in hand, if they come straight from files */
+    uint32_t worker;      /* this thread's number, from 0 */
+    uint64_t morsel;      /* the morsel in hand; later rows have higher numbers */
+    tr_position position; /* the script text being run, for messages */
+    tr_origin *origin;    /* of the rows in hand, if they come straight from files */
+    bool is_in_morsel;
     tr_folder_cache *folder_cache; /* optional */
     uint64_t counters[TR_COUNTER_COUNT];
     tr_error error;

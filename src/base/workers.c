@@ -67,7 +67,9 @@ static void do_morsels(tr_workers *workers, worker *self)
         pthread_mutex_unlock(&workers->lock);
 
         tr_arena_mark mark = tr_arena_here(&task->scratch);
+        task->is_in_morsel = true;
         tr_status status = workers->work(task, workers->context, index);
+        task->is_in_morsel = false;
         tr_arena_release(&task->scratch, mark);
 
         pthread_mutex_lock(&workers->lock);
@@ -178,11 +180,17 @@ static tr_status run_alone(tr_task *task, size_t count, tr_morsel_work *work, vo
     return status == TR_STOPPED ? TR_OK : status;
 }
 
+void *tr_per_worker(const tr_task *task, tr_pool *pool, size_t bytes)
+{
+    char *memory = tr_pool_take(pool, bytes * tr_workers_count(task) + TR_CACHE_LINE_BYTES);
+    return memory + (-(uintptr_t)memory & (TR_CACHE_LINE_BYTES - 1));
+}
+
 tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_morsel_work *work,
                          void *context)
 {
     tr_workers *workers = owner->workers;
-    if (!workers)
+    if (!workers || owner->is_in_morsel)
         return run_alone(owner, count, work, context);
     pthread_mutex_lock(&workers->lock);
     assert(workers->busy_count == 0);

@@ -2,9 +2,10 @@
  * an operator can tell where rows stand in the input without any other coordination.
  *
  * The thread that made the pool is worker 0 and takes part in every loop. The others start when a
- * loop first needs them. Loops do not nest. */
+ * loop first needs them. */
 #pragma once
 
+#include "base/pool.h"
 #include "base/task.h"
 
 enum { TR_MAX_THREADS = 1024 };
@@ -24,9 +25,13 @@ void tr_workers_stop(tr_task *owner);
 
 uint32_t tr_workers_count(const tr_task *task);
 
+/* Zeroed state for each worker, each on cache lines of its own if its type is aligned to them. */
+void *tr_per_worker(const tr_task *task, tr_pool *pool, size_t bytes);
+#define TR_PER_WORKER(task, pool, type) ((type *)tr_per_worker(task, pool, sizeof(type)))
+
 /* Runs `work` for each index below `count`. `work_bytes` is a rough size of the whole job: a small
  * one is not worth waking a thread. On failure the owner gets the earliest morsel's error. A
- * task without workers does all the morsels itself. */
+ * task without workers, or within a morsel, does all the work itself. */
 tr_status tr_workers_run(tr_task *owner, size_t count, size_t work_bytes, tr_morsel_work *work,
                          void *context);
 

@@ -12,6 +12,7 @@
 
 typedef struct tr_batch tr_batch;
 typedef struct tr_batch_memo tr_batch_memo;
+typedef struct tr_large_bag tr_large_bag;
 
 typedef tr_status tr_batch_fetch(tr_task *task, tr_batch *batch, uint32_t column, tr_sel sel,
                                  const tr_vec **out);
@@ -22,7 +23,8 @@ struct tr_batch {
     uint32_t column_count;
     const tr_vec **columns; /* NULL entries have not been fetched */
     tr_batch_fetch *fetch;
-    tr_batch_memo *memos; /* values of shared expressions; the evaluator's own */
+    tr_batch_memo *memos;      /* values of shared expressions; the evaluator's own */
+    tr_large_bag **large_bags; /* by column, or NULL for none; see exec/large_bag.h */
 };
 
 /* Where a column of a linked batch comes from. */
@@ -47,10 +49,18 @@ tr_status tr_batch_of(tr_task *task, uint32_t row_count, const tr_vec *const *co
 /* A batch of the fields of tuples. Rows without a schema make one column. */
 tr_status tr_batch_of_tuples(tr_task *task, const tr_vec *tuples, tr_batch **out);
 
+/* The inverse, from the first columns: tuples or rows of type `element`. */
+tr_status tr_batch_as_tuples(tr_task *task, tr_batch *batch, const tr_type *element,
+                             const tr_vec **out);
+
 /* A batch over one or two others. `links` is borrowed; NULL means side 0's columns as they are. */
 tr_status tr_batch_link(tr_task *task, uint32_t row_count, const tr_link *links,
                         uint32_t column_count, tr_batch_side first, tr_batch_side second,
                         tr_batch **out);
+
+/* Links to the first columns of one side, and then to those of the other. */
+tr_status tr_links_side_by_side(tr_task *task, uint32_t first_count, uint32_t second_count,
+                                const tr_link **out);
 
 /* The selected rows of `batch`. */
 tr_status tr_batch_select(tr_task *task, tr_batch *batch, tr_sel sel, tr_batch **out);

@@ -9,3 +9,16 @@ const uint64_t tr_str_masks[TR_STR_INLINE_BYTES + 2][2] = {
     {HEAD(4), TAIL(4)}, {HEAD(4), TAIL(5)}, {HEAD(4), TAIL(6)}, {HEAD(4), TAIL(7)},
     {HEAD(4), TAIL(8)}, {HEAD(4), 0},
 };
+
+uint32_t tr_strs_search(const tr_str *keys, uint32_t first, uint32_t end, const tr_str *key,
+                        bool is_above)
+{
+    while (first < end) {
+        uint32_t middle = first + (end - first) / 2;
+        if (tr_str_compare(&keys[middle], key) < is_above)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}

@@ -104,6 +104,10 @@ TR_INLINE int tr_str_compare(const tr_str *a, const tr_str *b)
     return (x > y) - (x < y);
 }
 
+/* The first of sorted strings that is above `key` or, unless `is_above`, equal to it. */
+uint32_t tr_strs_search(const tr_str *keys, uint32_t first, uint32_t end, const tr_str *key,
+                        bool is_above);
+
 /* The 8 bytes at `offset` as a number that sorts like them; bytes past the end count as zero. */
 TR_INLINE uint64_t tr_str_sort_word(const tr_str *str, size_t offset)
 {

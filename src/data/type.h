@@ -35,6 +35,7 @@ typedef struct tr_field {
 } tr_field;
 
 typedef TR_LIST(tr_field) tr_fields;
+typedef TR_LIST(const tr_type *) tr_types;
 
 /* A tuple lists its fields. The lists have one field, their element: a tuple or row for a bag, a
  * tuple of key and value for a map, and for a row the type that all its

@@ -81,16 +81,13 @@ static tr_status check_unit(tr_task *task, void *context, size_t index)
     return status;
 }
 
-static tr_status check_units(tr_task *task, tr_contiguity *check, bool is_in_morsel)
+static tr_status check_units(tr_task *task, tr_contiguity *check)
 {
     const tr_keyed_input *input = check->input;
     check->last_keys = TR_NEW_ZEROED(&check->arena, tr_str, input->unit_count);
     TR_TRY(tr_key_table_init(&check->arena, &check->key, check->key.end, 0, &check->seen));
-    if (!is_in_morsel)
-        TR_TRY(tr_workers_run(task, input->unit_count, input->scan->node->scan.work.work_bytes,
-                              check_unit, check));
-    for (uint32_t unit = 0; is_in_morsel && unit < input->unit_count; unit++)
-        TR_TRY(check_unit(task, check, unit));
+    TR_TRY(tr_workers_run(task, input->unit_count, input->scan->node->scan.work.work_bytes,
+                          check_unit, check));
 
     tr_str earlier = TR_LOWEST_KEY;
     for (uint32_t unit = 0; unit < input->unit_count; unit++) {
@@ -103,12 +100,14 @@ static tr_status check_units(tr_task *task, tr_contiguity *check, bool is_in_mor
     return TR_OK;
 }
 
-static tr_status run_once(tr_task *task, tr_contiguity *check, bool is_in_morsel)
+/* Morsels whose keys ascend may go on meanwhile: no two of them can give the same key. */
+static tr_status run_once(tr_task *task, void *context)
 {
+    tr_contiguity *check = context;
     pthread_mutex_lock(&check->run_lock);
     if (!check->has_run) {
         check->has_run = true;
-        check->status = check_units(task, check, is_in_morsel);
+        check->status = check_units(task, check);
         check->error = task->error;
         tr_arena_clear(&check->arena);
     }
@@ -116,12 +115,6 @@ static tr_status run_once(tr_task *task, tr_contiguity *check, bool is_in_morsel
     if (check->status == TR_FAILED)
         task->error = check->error;
     return check->status;
-}
-
-/* Morsels whose keys ascend go on meanwhile: no two of them can give the same key. */
-static tr_status check_on_disorder(tr_task *task, void *check)
-{
-    return run_once(task, check, true);
 }
 
 void tr_contiguity_init(tr_task *task, tr_pool *pool, tr_keyed_input *input, tr_contiguity *out)
@@ -134,7 +127,7 @@ void tr_contiguity_init(tr_task *task, tr_pool *pool, tr_keyed_input *input, tr_
         .seen_lock = PTHREAD_MUTEX_INITIALIZER,
         .arena = tr_arena_make(task->budget),
     };
-    input->on_disorder = check_on_disorder;
+    input->on_disorder = run_once;
     input->context = out;
 }
 
@@ -143,7 +136,7 @@ tr_status tr_contiguity_check_early(tr_task *task, tr_contiguity *check)
     const tr_keyed_input *input = check->input;
     for (uint32_t unit = 0; unit < input->unit_count; unit++) {
         if (tr_str_compare(&input->units[unit].first_key, &input->units[unit].last_key) > 0)
-            return run_once(task, check, false);
+            return run_once(task, check);
     }
     return TR_OK;
 }

@@ -198,19 +198,6 @@ static tr_status fill(tr_task *task, tr_cursor *cursor)
     return cursor->input->on_disorder(task, cursor->input->context);
 }
 
-uint32_t tr_keys_search(const tr_str *keys, uint32_t first, uint32_t end, const tr_str *key,
-                        bool is_above)
-{
-    while (first < end) {
-        uint32_t middle = first + (end - first) / 2;
-        if (tr_str_compare(&keys[middle], key) < is_above)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
-
 static uint32_t end_of_equals(const tr_keyed_rows *rows, const tr_str *key)
 {
     uint32_t end = rows->first;
@@ -233,7 +220,7 @@ tr_status tr_cursor_peek(tr_task *task, tr_cursor *cursor, const tr_str *last_ke
     if (last_key && cursor->input->on_disorder)
         out->end = end_of_equals(out, last_key);
     else if (last_key)
-        out->end = tr_keys_search(out->keys, out->first, out->end, last_key, true);
+        out->end = tr_strs_search(out->keys, out->first, out->end, last_key, true);
     return TR_OK;
 }
 

@@ -106,10 +106,6 @@ tr_status tr_keyed_rows_select(tr_task *task, const tr_keyed_input *input,
 /* The numbers of the rows. */
 tr_status tr_keyed_rows_list(tr_task *task, const tr_keyed_rows *rows, tr_sel *out);
 
-/* The first of sorted keys that is above `key` or, unless `is_above`, equal to it. */
-uint32_t tr_keys_search(const tr_str *keys, uint32_t first, uint32_t end, const tr_str *key,
-                        bool is_above);
-
 /* A key as a tuple's text, cut short for a message. */
 tr_status tr_key_describe(tr_task *task, const tr_keyed_input *input, const tr_str *key,
                           const char **out);

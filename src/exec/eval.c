@@ -5,6 +5,7 @@
 #include "data/map.h"
 #include "data/pack.h"
 #include "exec/eval_bag.h"
+#include "exec/eval_large.h"
 #include "exec/kernels.h"
 
 /* The value of a shared expression; or, with no `expr`, the batch that this one selects from. */
@@ -12,6 +13,7 @@ struct tr_batch_memo {
     tr_batch_memo *earlier;
     const tr_expr *expr;
     const tr_vec *value;
+    tr_large_bag *large_bag; /* in place of `value` */
     tr_batch *whole;
     tr_sel sel;
 };
@@ -38,6 +40,23 @@ static tr_status recall(tr_task *task, const tr_batch *batch, const tr_expr *exp
         }
     }
     return TR_OK;
+}
+
+tr_status tr_remember_large_bag(tr_task *task, tr_batch *batch, const tr_expr *expr,
+                                tr_large_bag *bag)
+{
+    return remember(task, batch, (tr_batch_memo){.expr = expr, .large_bag = bag});
+}
+
+tr_large_bag *tr_recall_large_bag(const tr_batch *batch, const tr_expr *expr)
+{
+    for (const tr_batch_memo *memo = batch->memos; memo; memo = memo->earlier) {
+        if (memo->expr == expr && memo->large_bag)
+            return memo->large_bag;
+        if (!memo->expr)
+            return tr_recall_large_bag(memo->whole, expr);
+    }
+    return NULL;
 }
 
 /* Rows of a batch that are still undecided, as places and as a batch. */
@@ -340,11 +359,12 @@ tr_status tr_eval_projection(tr_task *task, tr_exprs exprs, const tr_use *uses, 
     *projected = (projected_batch){.input = batch, .exprs = exprs.items, .uses = uses};
     TR_TRY(tr_batch_init(task, batch->row_count, exprs.count, fetch_projected, &projected->batch));
     for (uint32_t i = 0; i < exprs.count; i++) {
-        if (exprs.items[i]->kind != TR_EXPR_COLUMN && (!uses || uses[i]))
+        if (exprs.items[i]->kind != TR_EXPR_COLUMN && (!uses || uses[i]) &&
+            !tr_is_large_bag(exprs.items[i], batch))
             TR_TRY(tr_eval(task, exprs.items[i], batch, &projected->batch.columns[i]));
     }
     *out = &projected->batch;
-    return TR_OK;
+    return batch->large_bags ? tr_project_large_bags(task, exprs, uses, batch, out) : TR_OK;
 }
 
 tr_status tr_eval_sort_keys(tr_task *task, const tr_node *sort, uint32_t key_count, tr_batch *batch,
@@ -356,6 +376,14 @@ tr_status tr_eval_sort_keys(tr_task *task, const tr_node *sort, uint32_t key_cou
         TR_TRY(tr_eval(task, sort->exprs.items[i], batch, &columns[i].values));
     }
     return tr_pack_sort_keys(task, columns, key_count, batch->row_count, out);
+}
+
+tr_status tr_eval_packed_keys(tr_task *task, tr_exprs exprs, tr_batch *batch, const tr_str **out)
+{
+    tr_sort_column *columns = TR_SCRATCH_ZEROED(task, tr_sort_column, exprs.count);
+    for (uint32_t i = 0; i < exprs.count; i++)
+        TR_TRY(tr_eval(task, exprs.items[i], batch, &columns[i].values));
+    return tr_pack_sort_keys(task, columns, exprs.count, batch->row_count, out);
 }
 
 tr_status tr_eval_limit(tr_task *task, const tr_node *limit, tr_batch *batch, const int64_t **out)
@@ -374,7 +402,7 @@ tr_status tr_eval_limit(tr_task *task, const tr_node *limit, tr_batch *batch, co
 tr_status tr_fetch_linked_columns(tr_task *task, const tr_node *node, uint32_t side,
                                   tr_batch *batch)
 {
-    for (uint32_t i = 0; i < node->links.count; i++) {
+    for (uint32_t i = 0; !batch->large_bags && i < node->links.count; i++) {
         const tr_vec *kept;
         if (node->uses[i] && node->links.items[i].side == side)
             TR_TRY(tr_batch_column(task, batch, node->links.items[i].column, &kept));

@@ -21,6 +21,9 @@ tr_status tr_eval_projection(tr_task *task, tr_exprs exprs, const tr_use *uses, 
 tr_status tr_eval_sort_keys(tr_task *task, const tr_node *sort, uint32_t key_count, tr_batch *batch,
                             const tr_str **out);
 
+/* Likewise, ascending by any expressions. */
+tr_status tr_eval_packed_keys(tr_task *task, tr_exprs exprs, tr_batch *batch, const tr_str **out);
+
 /* The count of a LIMIT node, for each row. A null or negative one is an error. */
 tr_status tr_eval_limit(tr_task *task, const tr_node *limit, tr_batch *batch, const int64_t **out);
 
@@ -28,3 +31,8 @@ tr_status tr_eval_limit(tr_task *task, const tr_node *limit, tr_batch *batch, co
  * which would otherwise be parsed once for each repeat. */
 tr_status tr_fetch_linked_columns(tr_task *task, const tr_node *node, uint32_t side,
                                   tr_batch *batch);
+
+/* Keeps what an expression gave for as long as the batch lives; and finds it, or gives NULL. */
+tr_status tr_remember_large_bag(tr_task *task, tr_batch *batch, const tr_expr *expr,
+                                tr_large_bag *bag);
+tr_large_bag *tr_recall_large_bag(const tr_batch *batch, const tr_expr *expr);

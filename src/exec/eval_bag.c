@@ -5,6 +5,7 @@
 #include "data/pack.h"
 #include "data/sort.h"
 #include "exec/eval.h"
+#include "exec/eval_large.h"
 #include "exec/unnest.h"
 
 /* The tuples of some bags. Bag `i` has the rows from `offsets[i]` up to `offsets[i + 1]`. */
@@ -40,14 +41,10 @@ static tr_status run_sort(tr_task *task, const tr_node *step, segments *bags)
 
 static tr_status run_distinct(tr_task *task, const tr_node *step, segments *bags)
 {
-    tr_exprs exprs = step->inputs.items[0].keys;
     uint32_t count = bags->tuples->row_count;
-    tr_sort_column *columns = TR_SCRATCH_ZEROED(task, tr_sort_column, exprs.count);
-    for (uint32_t i = 0; i < exprs.count; i++)
-        TR_TRY(tr_eval(task, exprs.items[i], bags->tuples, &columns[i].values));
     const tr_str *keys;
     tr_sel order;
-    TR_TRY(tr_pack_sort_keys(task, columns, exprs.count, count, &keys));
+    TR_TRY(tr_eval_packed_keys(task, step->inputs.items[0].keys, bags->tuples, &keys));
     TR_TRY(tr_sort_segments(task, keys, bags->offsets, bags->bag_count, &order));
 
     uint8_t *is_first = TR_SCRATCH(task, uint8_t, (size_t)count + 1);
@@ -119,9 +116,8 @@ static tr_status add_outer_values(tr_task *task, const tr_expr *nested, tr_batch
 {
     tr_exprs values = {nested->args.items + 1, nested->args.count - 1};
     uint32_t width = tr_element_width(nested->args.items[0]->type);
-    tr_link *links = TR_SCRATCH(task, tr_link, width + values.count);
-    for (uint32_t i = 0; i < width + values.count; i++)
-        links[i] = i < width ? (tr_link){0, i} : (tr_link){1, i - width};
+    const tr_link *links;
+    TR_TRY(tr_links_side_by_side(task, width, values.count, &links));
     tr_batch *outer;
     tr_sel owners;
     TR_TRY(tr_eval_projection(task, values, NULL, batch, &outer));
@@ -147,7 +143,7 @@ static tr_status run_nested(tr_task *task, const tr_expr *nested, tr_batch *batc
  */
 static tr_status open_bags(tr_task *task, const tr_expr *bag, tr_batch *batch, segments *out)
 {
-    if (bag->kind == TR_EXPR_NESTED && !bag->is_shared)
+    if (bag->kind == TR_EXPR_NESTED && !bag->is_shared && !tr_is_large_bag(bag, batch))
         return run_nested(task, bag, batch, out);
     const tr_vec *bags;
     tr_sel places;
@@ -160,15 +156,16 @@ static tr_status open_bags(tr_task *task, const tr_expr *bag, tr_batch *batch, s
 
 tr_status tr_eval_nested(tr_task *task, const tr_expr *nested, tr_batch *batch, const tr_vec **out)
 {
+    if (tr_is_large_bag(nested, batch)) {
+        tr_large_bag *bag;
+        TR_TRY(tr_eval_large_bag(task, nested, batch, &bag));
+        task->position = nested->position;
+        return tr_large_bag_load(task, bag, batch->row_count, out);
+    }
     segments bags;
     TR_TRY(run_nested(task, nested, batch, &bags));
-    const tr_type *element = tr_type_element(nested->type);
-    const tr_vec **columns = TR_SCRATCH(task, const tr_vec *, element->field_count);
-    for (uint32_t i = 0; i < element->field_count; i++)
-        TR_TRY(tr_batch_column(task, bags.tuples, i, &columns[i]));
-    const tr_vec *tuples = columns[0];
-    if (element->kind == TR_TUPLE)
-        TR_TRY(tr_tuple_make(task, element, bags.tuples->row_count, columns, NULL, &tuples));
+    const tr_vec *tuples;
+    TR_TRY(tr_batch_as_tuples(task, bags.tuples, tr_type_element(nested->type), &tuples));
     return tr_list_make(task, nested->type, bags.bag_count, bags.offsets, tuples, bags.nulls, out);
 }
 
@@ -192,6 +189,8 @@ static tr_status fold_bags(tr_task *task, const tr_aggregate *aggregate, const s
 tr_status tr_eval_aggregate(tr_task *task, const tr_expr *aggregate, tr_batch *batch,
                             const tr_vec **out)
 {
+    if (tr_is_large_bag(aggregate->args.items[0], batch))
+        return tr_eval_large_aggregate(task, aggregate, batch, out);
     const tr_aggregate *function = aggregate->call->function->aggregate;
     segments bags;
     TR_TRY(open_bags(task, aggregate->args.items[0], batch, &bags));

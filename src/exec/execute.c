@@ -14,6 +14,7 @@ struct tr_run {
     tr_op **ops; /* by node number */
     TR_LIST(tr_op *) morsel_watchers;
     tr_morsel_work *work; /* of the operator that is emitting */
+    void *context;
 };
 
 tr_status tr_emit(tr_task *task, tr_op *op, tr_batch *batch)
@@ -40,18 +41,14 @@ tr_status tr_emit(tr_task *task, tr_op *op, tr_batch *batch)
     return result;
 }
 
-tr_status tr_emit_records(tr_task *task, tr_op *op, const tr_record_column *columns,
-                          uint32_t column_count, char *const *records, size_t count)
+static tr_status emit_from_sink(tr_task *task, void *op, tr_batch *batch)
 {
-    tr_arena_mark mark = tr_arena_here(&task->scratch);
-    for (size_t first = 0; first < count; first += op->settings.batch_rows) {
-        tr_batch *batch;
-        uint32_t rows = (uint32_t)tr_min(op->settings.batch_rows, count - first);
-        TR_TRY(tr_batch_of_records(task, columns, column_count, records + first, rows, &batch));
-        TR_TRY(tr_emit(task, op, batch));
-        tr_arena_release(&task->scratch, mark);
-    }
-    return TR_OK;
+    return tr_emit(task, op, batch);
+}
+
+tr_batch_sink tr_op_sink(tr_op *op)
+{
+    return (tr_batch_sink){emit_from_sink, op};
 }
 
 static tr_status run_morsel(tr_task *task, void *context, size_t index)
@@ -59,7 +56,7 @@ static tr_status run_morsel(tr_task *task, void *context, size_t index)
     const tr_op *op = context;
     const tr_run *run = op->run;
     task->position = op->node->position;
-    tr_status status = run->work(task, context, index);
+    tr_status status = run->work(task, run->context, index);
     for (uint32_t i = 0;
          (status == TR_OK || status == TR_STOPPED) && i < run->morsel_watchers.count; i++) {
         tr_op *watcher = run->morsel_watchers.items[i];
@@ -68,17 +65,18 @@ static tr_status run_morsel(tr_task *task, void *context, size_t index)
     return status;
 }
 
-tr_status tr_emit_morsels(tr_task *task, tr_op *op, size_t count, size_t work_bytes,
-                          tr_morsel_work *work)
+tr_status tr_emit_morsels_with(tr_task *task, tr_op *op, size_t count, size_t work_bytes,
+                               tr_morsel_work *work, void *context)
 {
     op->run->work = work;
+    op->run->context = context;
     return tr_workers_run(task, count, work_bytes, run_morsel, op);
 }
 
-void *tr_per_worker(tr_task *task, tr_pool *pool, size_t bytes)
+tr_status tr_emit_morsels(tr_task *task, tr_op *op, size_t count, size_t work_bytes,
+                          tr_morsel_work *work)
 {
-    char *memory = tr_pool_take(pool, bytes * tr_workers_count(task) + TR_CACHE_LINE_BYTES);
-    return memory + (-(uintptr_t)memory & (TR_CACHE_LINE_BYTES - 1));
+    return tr_emit_morsels_with(task, op, count, work_bytes, work, op);
 }
 
 tr_layout tr_layout_of_exprs(tr_pool *pool, tr_layout_role role, tr_exprs exprs, size_t start)
@@ -135,9 +133,18 @@ static tr_status finish_op(tr_task *task, tr_op *op)
     return TR_OK;
 }
 
+static bool holds_rows(const tr_node *node)
+{
+    return node->merging == TR_MERGING_NONE &&
+           (node->kind == TR_NODE_AGGREGATE || node->kind == TR_NODE_JOIN ||
+            node->kind == TR_NODE_SORT);
+}
+
 tr_status tr_execute(tr_task *task, const tr_plan *plan, tr_run_settings settings)
 {
     tr_workers_renumber(task);
+    for (uint32_t i = 0; i < plan->nodes.count; i++)
+        settings.spill.holder_count += holds_rows(plan->nodes.items[i]);
     tr_run run = {.ops = TR_POOL_NEW(plan->pool, tr_op *, plan->nodes.count)};
     for (uint32_t i = 0; i < plan->nodes.count; i++)
         run.ops[i] = open_op(task, plan->pool, &run, plan->nodes.items[i], settings);

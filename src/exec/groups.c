@@ -49,6 +49,14 @@ tr_group_shape tr_group_shape_make(tr_pool *pool, const tr_node *node)
     return shape;
 }
 
+bool tr_group_shape_has_bags(const tr_group_shape *shape)
+{
+    bool has_bags = false;
+    for (uint32_t i = 0; i < shape->node->inputs.count; i++)
+        has_bags |= shape->inputs[i].has_bags;
+    return has_bags;
+}
+
 static bool is_fed_by(const tr_group_state *state, uint32_t input)
 {
     return state->aggregation && state->aggregation->input == input;
@@ -82,14 +90,14 @@ static tr_status find_groups(tr_task *task, char *const *records, uint32_t count
     return tr_key_table_add(task, table, keys, out);
 }
 
-tr_status tr_groups_add_rows(tr_task *task, const tr_group_shape *shape, uint32_t input,
-                             char *const *rows, uint32_t count, tr_key_table *table)
+tr_status tr_groups_fold_rows(tr_task *task, const tr_group_shape *shape, uint32_t input,
+                              char *const *rows, uint32_t count, tr_key_table *table,
+                              char **all_groups)
 {
     const tr_group_input *from = &shape->inputs[input];
     tr_record_column *columns = TR_SCRATCH(task, tr_record_column, from->values.count);
     for (uint32_t i = 0; i < from->values.count; i++)
         columns[i] = (tr_record_column){&from->layout, i, from->values.items[i]->type};
-    char **all_groups = from->has_bags ? TR_SCRATCH(task, char *, count) : NULL;
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     for (uint32_t first = 0; first < count; first += FOLD_ROWS) {
         uint32_t step = (uint32_t)tr_min(FOLD_ROWS, count - first);
@@ -102,6 +110,14 @@ tr_status tr_groups_add_rows(tr_task *task, const tr_group_shape *shape, uint32_
             memcpy(all_groups + first, groups, step * sizeof *groups);
         tr_arena_release(&task->scratch, mark);
     }
+    return TR_OK;
+}
+
+tr_status tr_groups_add_rows(tr_task *task, const tr_group_shape *shape, uint32_t input,
+                             char *const *rows, uint32_t count, tr_key_table *table)
+{
+    char **all_groups = shape->inputs[input].has_bags ? TR_SCRATCH(task, char *, count) : NULL;
+    TR_TRY(tr_groups_fold_rows(task, shape, input, rows, count, table, all_groups));
     for (uint32_t i = 0; all_groups && i < shape->node->aggregates.count; i++) {
         if (is_fed_by(&shape->states[i], input) && !shape->states[i].function)
             TR_TRY(
@@ -224,16 +240,16 @@ tr_status tr_groups_sort(tr_task *task, const tr_group_shape *shape, char *const
     return tr_records_take(task, groups, order, out);
 }
 
-tr_status tr_emit_groups(tr_task *task, tr_op *op, const tr_group_shape *shape, char *const *groups,
-                         size_t first, size_t end)
+tr_status tr_groups_send(tr_task *task, const tr_group_shape *shape, char *const *groups,
+                         size_t count, uint32_t batch_rows, tr_batch_sink sink)
 {
     tr_arena_mark mark = tr_arena_here(&task->scratch);
-    while (first < end) {
-        size_t batch_end = tr_groups_run_end(shape, groups, first, end, op->settings.batch_rows);
+    for (size_t first = 0; first < count;) {
+        size_t batch_end = tr_groups_run_end(shape, groups, first, count, batch_rows);
         group_batch held = {.shape = shape, .groups = groups + first};
         TR_TRY(tr_batch_init(task, (uint32_t)(batch_end - first), tr_node_width(shape->node),
                              fetch_from_groups, &held.batch));
-        TR_TRY(tr_emit(task, op, &held.batch));
+        TR_TRY(sink.accept(task, sink.context, &held.batch));
         tr_arena_release(&task->scratch, mark);
         first = batch_end;
     }

@@ -29,11 +29,18 @@ typedef struct tr_group_shape {
 
 tr_group_shape tr_group_shape_make(tr_pool *pool, const tr_node *node);
 
+bool tr_group_shape_has_bags(const tr_group_shape *shape);
+
 /* Folds rows into their groups, bags aside. `values` has the input's values as its columns. */
 tr_status tr_groups_update(tr_task *task, const tr_group_shape *shape, uint32_t input,
                            tr_batch *values, char *const *groups, tr_arena *keep);
 
-/* Folds waiting rows into a table, and fills their bags. */
+/* Folds waiting rows into a table, bags aside. `all_groups` is optional, and gets each row's. */
+tr_status tr_groups_fold_rows(tr_task *task, const tr_group_shape *shape, uint32_t input,
+                              char *const *rows, uint32_t count, tr_key_table *table,
+                              char **all_groups);
+
+/* Likewise for all of an input's rows, and fills their bags. */
 tr_status tr_groups_add_rows(tr_task *task, const tr_group_shape *shape, uint32_t input,
                              char *const *rows, uint32_t count, tr_key_table *table);
 
@@ -49,6 +56,6 @@ size_t tr_groups_run_end(const tr_group_shape *shape, char *const *groups, size_
 tr_status tr_groups_sort(tr_task *task, const tr_group_shape *shape, char *const *groups,
                          uint32_t count, char *const **out);
 
-/* Emits the groups from `first` up to `end`. */
-tr_status tr_emit_groups(tr_task *task, tr_op *op, const tr_group_shape *shape, char *const *groups,
-                         size_t first, size_t end);
+/* Sends groups in batches that, with the rows of their bags, make about `batch_rows` rows. */
+tr_status tr_groups_send(tr_task *task, const tr_group_shape *shape, char *const *groups,
+                         size_t count, uint32_t batch_rows, tr_batch_sink sink);

@@ -3,10 +3,23 @@
 tr_record_column *tr_null_columns(tr_pool *pool, const tr_node *node, uint32_t *count)
 {
     *count = tr_node_width(node);
-    tr_record_column *columns = TR_POOL_NEW(pool, tr_record_column, *count);
+    tr_record_column *columns = TR_POOL_NEW(pool, tr_record_column, *count + 1);
     for (uint32_t i = 0; i < *count; i++)
         columns[i].type = tr_node_column_type(node, i);
     return columns;
+}
+
+void tr_hold_linked_columns(tr_pool *pool, const tr_node *join, uint32_t input,
+                            const tr_layout *layout, tr_record_column *columns, tr_exprs *held)
+{
+    for (uint32_t i = 0; i < join->links.count; i++) {
+        tr_link link = join->links.items[i];
+        if (!join->uses[i] || link.side != input || columns[link.column].layout)
+            continue;
+        columns[link.column].layout = layout;
+        columns[link.column].field = held->count;
+        TR_APPEND(pool, held, tr_node_column(pool, join->inputs.items[input].node, link.column));
+    }
 }
 
 tr_status tr_find_null_keys(tr_task *task, const tr_vec *const *keys, uint32_t key_count,

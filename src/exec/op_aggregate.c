@@ -3,10 +3,12 @@
  * Each thread folds rows into a table of its own for as long as that stays small. Rows that miss a
  * full table, and rows that go into bags, wait in partitions. At the end each partition is folded
  * in the cache, with its share of the threads' tables, and emitted. If the groups turn out to be
- * few and their order shows, they are sorted by key first. */
+ * few and their order shows, they are sorted by key first.
+ *
+ * If memory runs short, the rows that wait go to disk; see spilled_groups.h. */
 #include "exec/groups.h"
 #include "exec/operator.h"
-#include "exec/partitions.h"
+#include "exec/spilled_groups.h"
 
 #define MOST_TABLE_BYTES (24 * TR_MIB)
 
@@ -39,6 +41,8 @@ typedef struct aggregate_op {
     uint32_t worker_count;
     tr_partitions *waiting_rows; /* by input */
     tr_partitions waiting_groups;
+    tr_spill spill;
+    atomic_size_t folded_bytes; /* what the partitions' tables took before the end */
     group_partition *partitions;
     size_t partition_count; /* 1 if all is in the first, else TR_PARTITION_COUNT */
 
@@ -56,8 +60,12 @@ static void open_aggregate(tr_task *task, tr_pool *pool, tr_op *op)
     for (uint32_t i = 0; i < group->worker_count; i++)
         group->workers[i].arena = tr_arena_make(task->budget);
     group->waiting_rows = TR_POOL_NEW(pool, tr_partitions, op->node->inputs.count);
-    for (uint32_t i = 0; i < op->node->inputs.count; i++)
-        group->waiting_rows[i] = tr_partitions_make(task, pool, group->shape.inputs[i].layout.end);
+    tr_record_shape *shapes = TR_POOL_NEW(pool, tr_record_shape, op->node->inputs.count);
+    for (uint32_t i = 0; i < op->node->inputs.count; i++) {
+        shapes[i] = (tr_record_shape){&group->shape.key, &group->shape.inputs[i].layout};
+        group->waiting_rows[i] = tr_partitions_make(task, pool, shapes[i].values->end);
+    }
+    tr_spill_init(task, pool, op->settings.spill, shapes, op->node->inputs.count, &group->spill);
     group->waiting_groups = tr_partitions_make(task, pool, group->shape.record_bytes);
     group->partitions = TR_POOL_NEW(pool, group_partition, TR_PARTITION_COUNT);
     for (size_t i = 0; i < TR_PARTITION_COUNT; i++)
@@ -65,9 +73,11 @@ static void open_aggregate(tr_task *task, tr_pool *pool, tr_op *op)
             (group_partition){PTHREAD_MUTEX_INITIALIZER, tr_arena_make(task->budget), {0}, false};
 }
 
-static size_t thread_share(const tr_task *task, size_t most_bytes)
+/* Groups that are folded cannot be spilled, so all operators' tables must stay a small part. */
+static size_t thread_share(const tr_task *task, const aggregate_op *group, size_t most_bytes)
 {
-    return tr_min(most_bytes, task->budget->limit_bytes / 8 / tr_workers_count(task));
+    size_t share = task->budget->limit_bytes / 8 / group->worker_count;
+    return tr_min(most_bytes, share / group->op.settings.spill.holder_count);
 }
 
 static tr_status start_table(const aggregate_op *group, tr_arena *arena, size_t expected_count,
@@ -99,9 +109,11 @@ static tr_status fold_own_rows(tr_task *task, aggregate_op *group, uint32_t inpu
             (i + task->worker * TR_PARTITION_COUNT / group->worker_count) % TR_PARTITION_COUNT;
         group_partition *partition = &group->partitions[index];
         pthread_mutex_lock(&partition->lock);
+        size_t earlier_bytes = partition->arena.held_bytes;
         tr_status status = start_table(group, &partition->arena, 0, &partition->table);
         if (status == TR_OK)
             status = fold_rows(task, group, input, task->worker, index, &partition->table);
+        group->folded_bytes += partition->arena.held_bytes - earlier_bytes;
         pthread_mutex_unlock(&partition->lock);
         TR_TRY(status);
     }
@@ -128,17 +140,23 @@ static tr_status put_aside(tr_task *task, aggregate_op *group, uint32_t input,
         tr_keys_make(task, &group->shape.key, keys, sel.count, from->layout.end, arena, &records));
     TR_TRY(tr_layout_write(task, &from->layout, columns, records.records, sel.count, arena));
     TR_TRY(tr_partitions_add(task, waiting, records));
-    if (!from->has_bags && arena->held_bytes > thread_share(task, MOST_WAITING_BYTES))
+    if (tr_spill_is_due(task, &group->spill, arena->held_bytes))
+        return tr_spill_partitions(task, &group->spill, input, task->worker, waiting);
+    bool may_fold = !from->has_bags && !group->spill.parts &&
+                    group->folded_bytes < group->worker_count * thread_share(task, group, SIZE_MAX);
+    if (may_fold && arena->held_bytes > thread_share(task, group, MOST_WAITING_BYTES))
         return fold_own_rows(task, group, input);
     return TR_OK;
 }
 
 /* Among n rows with k possible keys, about n * n / 2k repeat an earlier one. So a table that will
  * not hold the groups can be told long before it is full. */
-static bool has_room_left(const tr_task *task, const group_worker *own)
+static bool has_room_left(const tr_task *task, const aggregate_op *group, const group_worker *own)
 {
     enum { TELLING_COUNT = 32768 };
-    size_t most_bytes = thread_share(task, MOST_TABLE_BYTES);
+    size_t most_bytes = thread_share(task, group, MOST_TABLE_BYTES);
+    if (group->op.settings.spill.most_held_bytes)
+        most_bytes = tr_min(most_bytes, group->op.settings.spill.most_held_bytes);
     size_t count = own->table.count;
     size_t likely_count = count * count / (2 * (own->offered_rows - count) + 1);
     return own->arena.held_bytes < most_bytes &&
@@ -160,7 +178,7 @@ static tr_status push_aggregate(tr_task *task, tr_op *op, uint32_t input, tr_bat
     }
 
     char **groups;
-    bool has_room = has_room_left(task, own);
+    bool has_room = has_room_left(task, group, own);
     own->offered_rows += has_room ? count : 0;
     TR_TRY(start_table(group, &own->arena, 0, &own->table));
     TR_TRY(tr_key_table_look_up(task, &own->table, keys, count, has_room, &groups));
@@ -213,6 +231,12 @@ static tr_status complete_partition(tr_task *task, aggregate_op *group, size_t i
     return TR_OK;
 }
 
+static tr_status emit_groups(tr_task *task, aggregate_op *group, char *const *groups, size_t count)
+{
+    return tr_groups_send(task, &group->shape, groups, count, group->op.settings.batch_rows,
+                          tr_op_sink(&group->op));
+}
+
 /* A table made here borrows the thread's arena, whose memory is still in the cache from the last.
  */
 static tr_status emit_partition(tr_task *task, void *context, size_t index)
@@ -222,8 +246,7 @@ static tr_status emit_partition(tr_task *task, void *context, size_t index)
     tr_arena *arena = &group->workers[task->worker].arena;
     tr_arena_mark mark = tr_arena_here(arena);
     TR_TRY(complete_partition(task, group, index, arena));
-    TR_TRY(tr_emit_groups(task, &group->op, &group->shape, partition->table.records, 0,
-                          partition->table.count));
+    TR_TRY(emit_groups(task, group, partition->table.records, partition->table.count));
     tr_arena_release(arena, mark);
     tr_arena_clear(&partition->arena);
     return TR_OK;
@@ -241,8 +264,8 @@ static tr_status complete_while_few(tr_task *task, void *context, size_t index)
 static tr_status emit_sorted_morsel(tr_task *task, void *context, size_t index)
 {
     aggregate_op *group = context;
-    return tr_emit_groups(task, &group->op, &group->shape, group->sorted_groups,
-                          group->morsel_starts[index], group->morsel_starts[index + 1]);
+    const size_t *starts = group->morsel_starts + index;
+    return emit_groups(task, group, group->sorted_groups + starts[0], starts[1] - starts[0]);
 }
 
 static tr_status emit_sorted(tr_task *task, aggregate_op *group, size_t work_bytes)
@@ -279,10 +302,71 @@ static tr_status merge_tables(tr_task *task, aggregate_op *group)
     return TR_OK;
 }
 
+/* What the threads would take to fold the largest partitions, and to make vectors of their bags. */
+static size_t folding_bytes(const aggregate_op *group, uint32_t input)
+{
+    enum { BAG_COPIES = 4, TABLE_BYTES_PER_GROUP = 40, LIST_BYTES_PER_ROW = 24 };
+    const tr_partitions *waiting = &group->waiting_rows[input];
+    size_t count = tr_partitions_count(waiting, TR_EVERY_WORKER);
+    size_t in_hand = tr_min(count, group->worker_count * tr_partitions_most_count(waiting));
+    if (!group->shape.inputs[input].has_bags)
+        return in_hand * (group->shape.record_bytes + TABLE_BYTES_PER_GROUP);
+    size_t row_bytes = tr_partitions_bytes(waiting) / tr_max(count, 1);
+    return in_hand * (BAG_COPIES * row_bytes + LIST_BYTES_PER_ROW) + count * sizeof(char *);
+}
+
+/* Gives false if the rows must go to disk; otherwise fits the batches to their size. */
+static bool prepare_in_memory(const tr_task *task, aggregate_op *group)
+{
+    size_t bytes = 0;
+    size_t more_bytes = 0;
+    uint32_t batch_rows = group->op.settings.batch_rows;
+    for (uint32_t input = 0; input < group->spill.input_count; input++) {
+        const tr_partitions *waiting = &group->waiting_rows[input];
+        bytes += tr_partitions_bytes(waiting);
+        more_bytes += folding_bytes(group, input);
+        batch_rows = tr_rows_that_fit(task, batch_rows, tr_partitions_bytes(waiting),
+                                      tr_partitions_count(waiting, TR_EVERY_WORKER));
+    }
+    if (group->spill.parts ||
+        tr_must_spill(task, &group->spill.settings, bytes / group->worker_count, more_bytes))
+        return false;
+    group->op.settings.batch_rows = batch_rows;
+    return true;
+}
+
+static tr_status list_residents(tr_task *task, void *context, size_t index)
+{
+    aggregate_op *group = context;
+    const tr_key_table *table = &group->partitions[index].table;
+    tr_part *part = &group->spill.parts[index];
+    char **others;
+    uint32_t count;
+    TR_TRY(
+        tr_partitions_list(task, &group->waiting_groups, TR_EVERY_WORKER, index, &others, &count));
+    part->resident_count = count + (uint32_t)table->count;
+    part->residents = TR_NEW(tr_spill_arena(task, &group->spill), char *, part->resident_count);
+    for (uint32_t i = 0; i < part->resident_count; i++)
+        part->residents[i] = i < count ? others[i] : table->records[i - count];
+    return TR_OK;
+}
+
+static tr_status finish_on_disk(tr_task *task, aggregate_op *group)
+{
+    tr_spill *spill = &group->spill;
+    for (uint32_t input = 0; input < spill->input_count; input++)
+        TR_TRY(tr_spill_all_partitions(task, spill, input, &group->waiting_rows[input]));
+    TR_TRY(tr_workers_run(task, group->worker_count, SIZE_MAX, distribute_table, group));
+    TR_TRY(tr_workers_run(task, TR_PARTITION_COUNT, SIZE_MAX, list_residents, group));
+    return tr_emit_spilled_groups(task, &group->op, &group->shape, spill);
+}
+
 static tr_status finish_aggregate(tr_task *task, tr_op *op)
 {
     enum { MOST_MERGED_GROUPS = 8192 };
     aggregate_op *group = (aggregate_op *)op;
+    if (!prepare_in_memory(task, group))
+        return finish_on_disk(task, group);
     size_t waiting_count = 0;
     size_t folded_count = 0;
     for (uint32_t i = 0; i < op->node->inputs.count; i++)
@@ -314,6 +398,7 @@ static void close_aggregate(tr_op *op)
     for (uint32_t i = 0; i < op->node->inputs.count; i++)
         tr_partitions_clear(&group->waiting_rows[i], TR_EVERY_WORKER);
     tr_partitions_clear(&group->waiting_groups, TR_EVERY_WORKER);
+    tr_spill_clear(&group->spill);
     for (size_t i = 0; i < TR_PARTITION_COUNT; i++)
         tr_arena_clear(&group->partitions[i].arena);
 }

@@ -130,8 +130,9 @@ static tr_status emit_through(tr_task *task, folder *state, tr_str last_key, boo
     uint32_t count = (uint32_t)state->table.count;
     if (group->merging.input_count > 1 && group->merging.op.node->is_order_seen)
         TR_TRY(tr_groups_sort(task, shape, groups, count, &groups));
-    TR_TRY(tr_emit_groups(task, &group->merging.op, shape, groups, 0, count));
-    tr_arena_release(&state->arena, (tr_arena_mark){0});
+    TR_TRY(tr_groups_send(task, shape, groups, count, group->merging.op.settings.batch_rows,
+                          tr_op_sink(&group->merging.op)));
+    tr_arena_empty(&state->arena);
     tr_arena_release(&task->scratch, mark);
     return TR_OK;
 }

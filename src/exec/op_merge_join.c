@@ -53,16 +53,8 @@ static void open_merge_join(tr_task *task, tr_pool *pool, tr_op *op)
         join->merging.inputs[side].null_keys =
             join->keeps[side] ? TR_NULLS_APART : TR_NULLS_DROPPED;
     }
-    const tr_node *right = node->inputs.items[RIGHT].node;
-    join->columns = tr_null_columns(pool, right, &join->column_count);
-    for (uint32_t i = 0; i < node->links.count; i++) {
-        tr_link link = node->links.items[i];
-        if (!node->uses[i] || link.side != RIGHT || join->columns[link.column].layout)
-            continue;
-        join->columns[link.column].layout = &join->layout;
-        join->columns[link.column].field = join->held.count;
-        TR_APPEND(pool, &join->held, tr_node_column(pool, right, link.column));
-    }
+    join->columns = tr_null_columns(pool, node->inputs.items[RIGHT].node, &join->column_count);
+    tr_hold_linked_columns(pool, node, RIGHT, &join->layout, join->columns, &join->held);
     join->layout = tr_layout_of_exprs(pool, TR_LAYOUT_VALUES, join->held, 0);
 }
 
@@ -175,7 +167,7 @@ static tr_status hold_rows(tr_task *task, merger *state, const tr_keyed_rows *ro
 /* Makes a window of all rows with the key that `rows` have. */
 static tr_status hold_key(tr_task *task, merger *state, tr_keyed_rows rows)
 {
-    tr_arena_release(&state->held_arena, (tr_arena_mark){0});
+    tr_arena_empty(&state->held_arena);
     state->held_records.length = 0;
     state->held_key = rows.keys[rows.first];
     TR_TRY(tr_str_keep(&state->held_arena, &state->held_key));
@@ -216,7 +208,7 @@ static tr_status move_window(tr_task *task, merger *state, const tr_str *wanted)
             break;
     }
     uint32_t last_key_start =
-        tr_keys_search(rows.keys, rows.first, rows.end, &rows.keys[rows.end - 1], false);
+        tr_strs_search(rows.keys, rows.first, rows.end, &rows.keys[rows.end - 1], false);
     if (last_key_start == rows.first)
         return hold_key(task, state, rows);
     rows.end = last_key_start;
@@ -259,7 +251,7 @@ static tr_status merge_left_rows(tr_task *task, merger *state)
             return add_lone_rows(task, state, LEFT, row, left->end);
         uint32_t end = row;
         if (right->rows.end > 0)
-            end = tr_keys_search(left->keys, row, left->end, right_key(right, right->rows.end - 1),
+            end = tr_strs_search(left->keys, row, left->end, right_key(right, right->rows.end - 1),
                                  true);
         TR_TRY(end > row ? pair_rows(task, state, row, end)
                          : move_window(task, state, &left->keys[row]));

@@ -22,18 +22,7 @@ static tr_status push_projection(tr_task *task, tr_op *op, uint32_t input, tr_ba
 static tr_status push_unnest(tr_task *task, tr_op *op, uint32_t input, tr_batch *batch)
 {
     (void)input;
-    tr_unnesting unnesting;
-    TR_TRY(tr_unnest_start(task, op->node, batch, &unnesting));
-    tr_arena_mark mark = tr_arena_here(&task->scratch);
-    while (unnesting.rows_left > 0) {
-        tr_batch *rows;
-        TR_TRY(tr_unnest_next(task, &unnesting,
-                              (uint32_t)tr_min(unnesting.rows_left, op->settings.batch_rows),
-                              &rows));
-        TR_TRY(tr_emit(task, op, rows));
-        tr_arena_release(&task->scratch, mark);
-    }
-    return TR_OK;
+    return tr_unnest_send(task, op->node, batch, op->settings.batch_rows, tr_op_sink(op));
 }
 
 const tr_op_class tr_op_filter = {.bytes = sizeof(tr_op), .push = push_filter};

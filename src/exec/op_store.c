@@ -1,6 +1,7 @@
 /* STORE and DUMP. Threads encode and compress rows into pieces at the same time; the pieces go into
  * the one part file in the order of their morsels. A piece that is early is parked, and whichever
  * thread finds the file free writes all that is due, while the others go on encoding. */
+#include "exec/large_rows.h"
 #include "exec/operator.h"
 #include "fs/compress.h"
 #include "fs/file_set.h"
@@ -166,23 +167,48 @@ static tr_status hand_over(tr_task *task, store_op *store, uint64_t own_morsel)
     return write_due(task, store, own_morsel);
 }
 
-static tr_status push_store(tr_task *task, tr_op *op, uint32_t input, tr_batch *batch)
+static tr_status piece_in_hand(tr_task *task, store_op *store, piece **out)
 {
-    (void)input;
-    store_op *store = (store_op *)op;
     piece **filling = &store->filling[task->worker];
     if (!*filling) {
         *filling = TR_NEED(new_piece(store));
         (*filling)->morsel = task->morsel;
     }
-    const tr_vec *rows;
+    *out = *filling;
+    return TR_OK;
+}
+
+static tr_status hand_over_if_full(tr_task *task, store_op *store, const piece *filling)
+{
+    return filling->text.length >= store->piece_bytes ? hand_over(task, store, task->morsel)
+                                                      : TR_OK;
+}
+
+static tr_status add_text(tr_task *task, void *store, const char *text, size_t length)
+{
+    piece *filling;
+    TR_TRY(piece_in_hand(task, store, &filling));
+    TR_TRY(tr_buffer_append(&filling->text, text, length));
+    return hand_over_if_full(task, store, filling);
+}
+
+static tr_status push_store(tr_task *task, tr_op *op, uint32_t input, tr_batch *batch)
+{
+    (void)input;
+    store_op *store = (store_op *)op;
+    const tr_expr *row = op->node->exprs.items[0];
     const tr_format_use *storer = &op->node->store.storer;
-    TR_TRY(tr_eval(task, op->node->exprs.items[0], batch, &rows));
-    TR_TRY(storer->format->write(task, storer->settings, rows, &(*filling)->text));
-    (*filling)->row_count += rows->count;
-    task->counters[TR_COUNT_ROWS_WRITTEN] += rows->count;
-    return (*filling)->text.length >= store->piece_bytes ? hand_over(task, store, task->morsel)
-                                                         : TR_OK;
+    task->counters[TR_COUNT_ROWS_WRITTEN] += batch->row_count;
+    if (batch->large_bags && storer->line_style.closing && row->kind == TR_EXPR_TUPLE)
+        return tr_print_large_rows(task, row->args, batch, storer->line_style,
+                                   (tr_text_sink){add_text, store});
+    piece *filling;
+    const tr_vec *rows;
+    TR_TRY(piece_in_hand(task, store, &filling));
+    TR_TRY(tr_eval(task, row, batch, &rows));
+    TR_TRY(storer->format->write(task, storer->settings, rows, &filling->text));
+    filling->row_count += rows->count;
+    return hand_over_if_full(task, store, filling);
 }
 
 static tr_status end_store_morsel(tr_task *task, tr_op *op)

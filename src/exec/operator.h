@@ -13,6 +13,7 @@
 
 typedef struct tr_op tr_op;
 typedef struct tr_run tr_run;
+struct tr_sorter;
 
 /* Every function but `push` may be NULL. */
 typedef struct tr_op_class {
@@ -38,23 +39,25 @@ struct tr_op {
 /* Sends a batch to the consumers. Gives TR_STOPPED once none wants more. */
 tr_status tr_emit(tr_task *task, tr_op *op, tr_batch *batch);
 
-/* Emits held records, a batch at a time. */
-tr_status tr_emit_records(tr_task *task, tr_op *op, const tr_record_column *columns,
-                          uint32_t column_count, char *const *records, size_t count);
+/* A sink that emits. */
+tr_batch_sink tr_op_sink(tr_op *op);
 
 /* As tr_workers_run, for morsels that emit; their context is `op`. */
 tr_status tr_emit_morsels(tr_task *task, tr_op *op, size_t count, size_t work_bytes,
                           tr_morsel_work *work);
+
+/* Likewise with another context. */
+tr_status tr_emit_morsels_with(tr_task *task, tr_op *op, size_t count, size_t work_bytes,
+                               tr_morsel_work *work, void *context);
+
+/* Finishes a sorter, and emits its rows. */
+tr_status tr_emit_sorted(tr_task *task, tr_op *op, struct tr_sorter *sorter);
 
 /* The operator of a node that comes before `op`. */
 tr_op *tr_op_of(const tr_op *op, const tr_node *node);
 
 /* Has a scan emit the rows of some splits. */
 tr_status tr_scan_read(tr_task *task, tr_op *op, tr_splits splits, size_t read_bytes);
-
-/* Zeroed state for each worker, each on cache lines of its own if its type is aligned to them. */
-void *tr_per_worker(tr_task *task, tr_pool *pool, size_t bytes);
-#define TR_PER_WORKER(task, pool, type) ((type *)tr_per_worker(task, pool, sizeof(type)))
 
 tr_layout tr_layout_of_exprs(tr_pool *pool, tr_layout_role role, tr_exprs exprs, size_t start);
 

@@ -5,8 +5,9 @@
 enum { LARGEST_PAGE_BYTES = 32 * 1024 };
 
 /* Records that lie together and came from one morsel. */
-typedef struct run {
-    struct run *earlier;
+typedef struct tr_partition_run {
+    struct tr_partition_run
+        *earlier; /* or the later one, once a reader has turned the list round */
     uint64_t morsel;
     char *start;
     char *end; /* not set yet in a partition's latest run */
@@ -125,6 +126,35 @@ size_t tr_partitions_count(const tr_partitions *partitions, uint32_t worker)
     return count;
 }
 
+size_t tr_partitions_bytes(const tr_partitions *partitions)
+{
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < partitions->writer_count; i++)
+        bytes += partitions->writers[i] ? partitions->writers[i]->arena.held_bytes : 0;
+    return bytes;
+}
+
+static size_t bytes_in(const tr_partition_writer *writer, size_t partition)
+{
+    const run *latest = writer->runs[partition];
+    size_t bytes = latest ? (size_t)(writer->pages[partition].next - latest->start) : 0;
+    for (const run *each = latest ? latest->earlier : NULL; each; each = each->earlier)
+        bytes += (size_t)(each->end - each->start);
+    return bytes;
+}
+
+size_t tr_partitions_most_count(const tr_partitions *partitions)
+{
+    size_t most_bytes = 0;
+    for (size_t partition = 0; partition < TR_PARTITION_COUNT; partition++) {
+        size_t bytes = 0;
+        for (uint32_t i = 0; i < partitions->writer_count; i++)
+            bytes += partitions->writers[i] ? bytes_in(partitions->writers[i], partition) : 0;
+        most_bytes = tr_max(most_bytes, bytes);
+    }
+    return most_bytes / partitions->record_bytes;
+}
+
 /* Takes from among each writer's next run the one of the latest morsel. */
 static bool take_latest(run *heads, uint32_t head_count, run *out)
 {
@@ -153,8 +183,7 @@ tr_status tr_partitions_list(tr_task *task, const tr_partitions *partitions, uin
         run *head = &heads[head_count++];
         *head = *partitions->writers[i]->runs[partition];
         head->end = partitions->writers[i]->pages[partition].next;
-        for (const run *each = head; each; each = each->earlier)
-            bytes += (size_t)(each->end - each->start);
+        bytes += bytes_in(partitions->writers[i], partition);
     }
     TR_TRY(tr_vec_check_rows(task, bytes / record_bytes));
     *count = (uint32_t)(bytes / record_bytes);
@@ -166,6 +195,43 @@ tr_status tr_partitions_list(tr_task *task, const tr_partitions *partitions, uin
         for (size_t i = 0; i < run_count; i++)
             place[i] = taken.start + i * record_bytes;
     }
+    return TR_OK;
+}
+
+tr_partition_reader tr_partitions_read(tr_partitions *partitions, uint32_t writer, size_t partition)
+{
+    tr_partition_reader reader = {.record_bytes = partitions->record_bytes};
+    const tr_partition_writer *own = partitions->writers[writer];
+    run *each = own ? own->runs[partition] : NULL;
+    if (each)
+        each->end = own->pages[partition].next;
+    while (each) {
+        run *earlier = each->earlier;
+        each->earlier = reader.run;
+        reader.run = each;
+        each = earlier;
+    }
+    return reader;
+}
+
+tr_status tr_partition_reader_next(tr_task *task, tr_partition_reader *reader, char ***records,
+                                   int64_t **morsels, uint32_t *count)
+{
+    enum { MOST_RECORDS = 4096 };
+    *records = TR_SCRATCH(task, char *, MOST_RECORDS);
+    *morsels = TR_SCRATCH(task, int64_t, MOST_RECORDS);
+    uint32_t listed = 0;
+    while (reader->run && listed < MOST_RECORDS) {
+        run *next = reader->run;
+        for (; next->start < next->end && listed < MOST_RECORDS;
+             next->start += reader->record_bytes) {
+            (*records)[listed] = next->start;
+            (*morsels)[listed++] = (int64_t)next->morsel;
+        }
+        if (next->start == next->end)
+            reader->run = next->earlier;
+    }
+    *count = listed;
     return TR_OK;
 }
 

@@ -1,16 +1,11 @@
-/* Keys are compared with the splitters by 16 bytes only: those after the prefix that the whole
- * sample shares. Keys that agree in them land in one range, which is right however large it gets.
- */
 #include "exec/ranges.h"
 
 #include <stdlib.h>
 
 #include "base/workers.h"
-#include "data/sort.h"
+#include "exec/splitters.h"
 
 enum { RANGE_ROWS = 8192, MOST_RANGES = 4096, SAMPLES_PER_RANGE = 8, SHARES_PER_THREAD = 4 };
-
-typedef unsigned __int128 excerpt;
 
 typedef struct parting {
     const tr_key_chunk *chunks;
@@ -18,9 +13,7 @@ typedef struct parting {
     size_t *chunk_starts;
     size_t share_count; /* the chunks are dealt out in this many runs */
 
-    const char *prefix;
-    size_t prefix_length;
-    excerpt *splitters; /* `splitters[r]` is the least excerpt of range `r` */
+    tr_splitters splitters;
     size_t range_count; /* a power of two */
 
     uint16_t *range_of; /* by row */
@@ -37,66 +30,22 @@ static int by_input_order(const void *left, const void *right)
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-TR_INLINE excerpt excerpt_of(const parting *state, const tr_str *key)
+tr_status tr_key_chunks_sample(tr_task *task, const tr_key_chunk *chunks, size_t chunk_count,
+                               size_t count, const tr_str ***out)
 {
-    size_t skipped = state->prefix_length;
-    const char *bytes = tr_str_bytes(key);
-    for (size_t done = 0; done < skipped; done += 8) {
-        size_t unused_bits = 64 - 8 * tr_min(skipped - done, 8);
-        uint64_t own = __builtin_bswap64(tr_load_word(bytes + done)) >> unused_bits;
-        uint64_t usual = __builtin_bswap64(tr_load_word(state->prefix + done)) >> unused_bits;
-        /* No key is a prefix of another, so a shorter key differs before its end. */
-        if (TR_UNLIKELY(own != usual))
-            return own < usual ? 0 : ~(excerpt)0;
-    }
-    return (excerpt)tr_str_sort_word(key, skipped) << 64 | tr_str_sort_word(key, skipped + 8);
-}
-
-static tr_status choose_splitters(tr_task *task, size_t total, parting *state)
-{
-    size_t count = state->range_count * SAMPLES_PER_RANGE;
-    const tr_str **sample = TR_SCRATCH(task, const tr_str *, count);
-    size_t stride = total / count;
-    for (size_t i = 0, chunk = 0; i < count; i++) {
+    size_t total = 0;
+    for (size_t c = 0; c < chunk_count; c++)
+        total += chunks[c].count;
+    *out = TR_SCRATCH(task, const tr_str *, count);
+    size_t stride = tr_max(total / count, 1);
+    for (size_t i = 0, first_row = 0; i < count; i++) {
         /* Off the beat, since an input may repeat itself at just this stride. */
-        size_t row = i * stride + (i * 0x9e3779b9 >> 8) % stride;
-        while (state->chunk_starts[chunk + 1] <= row)
-            chunk++;
-        sample[i] = state->chunks[chunk].keys[row - state->chunk_starts[chunk]];
+        size_t row = i * total / count + (i * 0x9e3779b9 >> 8) % stride;
+        for (; first_row + chunks->count <= row; chunks++)
+            first_row += chunks->count;
+        (*out)[i] = chunks->keys[row - first_row];
     }
-    TR_TRY(tr_sort_keys(task, sample, count, 0));
-
-    const char *last = tr_str_bytes(sample[count - 1]);
-    size_t shorter = tr_min(sample[0]->length, sample[count - 1]->length);
-    state->prefix = tr_str_bytes(sample[0]);
-    while (state->prefix_length < shorter &&
-           state->prefix[state->prefix_length] == last[state->prefix_length])
-        state->prefix_length++;
-    char *memory = TR_SCRATCH(task, char, (state->range_count + 1) * sizeof(excerpt));
-    state->splitters = (excerpt *)(memory + (-(uintptr_t)memory & (sizeof(excerpt) - 1)));
-    for (size_t range = 0; range < state->range_count; range++)
-        state->splitters[range] = excerpt_of(state, sample[range * SAMPLES_PER_RANGE]);
     return TR_OK;
-}
-
-/* Searches for several keys in step and without branches, so that their waits overlap. */
-TR_KERNEL void classify_chunk(const parting *state, const tr_key_chunk *chunk, uint16_t *range_of)
-{
-    enum { LANES = 8 };
-    const excerpt *splitters = state->splitters;
-    for (size_t first = 0; first < chunk->count; first += LANES) {
-        excerpt wanted[LANES];
-        size_t ranges[LANES] = {0};
-        for (size_t lane = 0; lane < LANES; lane++)
-            wanted[lane] = excerpt_of(state, chunk->keys[tr_min(first + lane, chunk->count - 1)]);
-        for (size_t step = state->range_count / 2; step > 0; step /= 2) {
-#pragma GCC unroll LANES
-            for (size_t lane = 0; lane < LANES; lane++)
-                ranges[lane] += step & -(size_t)(wanted[lane] >= splitters[ranges[lane] + step]);
-        }
-        for (size_t lane = 0; lane < tr_min(LANES, chunk->count - first); lane++)
-            range_of[first + lane] = (uint16_t)ranges[lane];
-    }
 }
 
 static size_t first_chunk(const parting *state, size_t share)
@@ -111,7 +60,8 @@ static tr_status classify_share(tr_task *task, void *context, size_t share)
     size_t *counts = state->places + share * state->range_count;
     for (size_t c = first_chunk(state, share); c < first_chunk(state, share + 1); c++) {
         uint16_t *range_of = state->range_of + state->chunk_starts[c];
-        classify_chunk(state, &state->chunks[c], range_of);
+        tr_splitters_classify(&state->splitters, state->chunks[c].keys, state->chunks[c].count,
+                              range_of);
         for (uint32_t i = 0; i < state->chunks[c].count; i++)
             counts[range_of[i]]++;
     }
@@ -137,12 +87,15 @@ static tr_status place_share(tr_task *task, void *context, size_t share)
 static tr_status part_by_splitters(tr_task *task, parting *state, tr_ranges *out)
 {
     size_t total = state->chunk_starts[state->chunk_count];
-    TR_TRY(choose_splitters(task, total, state));
+    size_t sample_count = state->range_count * SAMPLES_PER_RANGE;
+    const tr_str **sample;
+    TR_TRY(tr_key_chunks_sample(task, state->chunks, state->chunk_count, sample_count, &sample));
+    TR_TRY(tr_splitters_make(task, &task->scratch, sample, sample_count, state->range_count,
+                             &state->splitters));
     state->share_count = (size_t)SHARES_PER_THREAD * tr_workers_count(task);
     state->range_of = TR_SCRATCH(task, uint16_t, total);
     state->places = TR_SCRATCH_ZEROED(task, size_t, state->share_count * state->range_count);
-    TR_TRY(
-        tr_workers_run(task, state->share_count, total * sizeof(excerpt), classify_share, state));
+    TR_TRY(tr_workers_run(task, state->share_count, total * sizeof(tr_str), classify_share, state));
     size_t next = 0;
     for (size_t range = 0; range < state->range_count; range++) {
         out->starts[range] = next;
@@ -153,7 +106,7 @@ static tr_status part_by_splitters(tr_task *task, parting *state, tr_ranges *out
             next += count;
         }
     }
-    return tr_workers_run(task, state->share_count, total * sizeof(excerpt), place_share, state);
+    return tr_workers_run(task, state->share_count, total * sizeof(tr_str), place_share, state);
 }
 
 tr_status tr_ranges_make(tr_task *task, tr_arena *arena, tr_key_chunk *chunks, size_t chunk_count,

@@ -19,6 +19,10 @@ typedef struct tr_ranges {
     size_t count;
 } tr_ranges;
 
+/* `count` keys from all over the chunks, which have some, in scratch memory. */
+tr_status tr_key_chunks_sample(tr_task *task, const tr_key_chunk *chunks, size_t chunk_count,
+                               size_t count, const tr_str ***out);
+
 /* `chunks` may come in any order. The result lives in `arena`. */
 tr_status tr_ranges_make(tr_task *task, tr_arena *arena, tr_key_chunk *chunks, size_t chunk_count,
                          tr_ranges *out);

@@ -59,18 +59,32 @@ TR_KERNEL void point_at_records(char *first, size_t record_bytes, size_t count, 
 tr_status tr_records_new(tr_task *task, size_t record_bytes, uint32_t count, char ***out)
 {
     *out = TR_SCRATCH(task, char *, count);
-    point_at_records(TR_SCRATCH(task, char, record_bytes *count), record_bytes, count, *out);
+    return tr_records_place(&task->scratch, record_bytes, count, *out);
+}
+
+tr_status tr_records_place(tr_arena *arena, size_t record_bytes, uint32_t count, char **out)
+{
+    point_at_records(TR_NEED(tr_arena_take(arena, record_bytes * count)), record_bytes, count, out);
     return TR_OK;
 }
 
 tr_status tr_records_add(tr_arena *arena, size_t record_bytes, uint32_t count, tr_buffer *list,
                          char ***out)
 {
-    char *room = TR_NEED(tr_arena_take(arena, record_bytes * count));
     TR_TRY(tr_buffer_reserve(list, count * sizeof(char *)));
     *out = (char **)(list->bytes + list->length);
-    point_at_records(room, record_bytes, count, *out);
+    TR_TRY(tr_records_place(arena, record_bytes, count, *out));
     list->length += count * sizeof(char *);
+    return TR_OK;
+}
+
+tr_status tr_key_copy(tr_arena *arena, const tr_layout *key, const char *record, char **out)
+{
+    char *copy = *out = memcpy(TR_NEW(arena, char, key->end), record, key->end);
+    for (size_t i = 0; i < key->string_count; i++)
+        TR_TRY(tr_str_keep(arena, (tr_str *)copy + i));
+    for (size_t i = 0; i < key->tail_string_count; i++)
+        TR_TRY(tr_str_keep(arena, (tr_str *)(copy + key->tail_offset) + i));
     return TR_OK;
 }
 
@@ -172,7 +186,7 @@ static tr_status write_field(tr_task *task, const tr_layout *layout, uint32_t in
     tr_kind kind = field->type->kind;
     if (field->original_offset)
         TR_TRY(write_originals(task, field, column, records, keep, &column));
-    else if (tr_kind_is_nested(kind))
+    else if (tr_kind_is_nested(column->type->kind))
         TR_TRY(tr_pack(task, column, &column));
     TR_TRY(write_values(column, records, field->offset, keep));
     if (is_key && (kind == TR_FLOAT || kind == TR_DOUBLE))
@@ -239,13 +253,17 @@ static void restore_originals(char *const *records, size_t offset, tr_vec *colum
     }
 }
 
-tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
-                         char *const *records, uint32_t count, const tr_vec **out)
+const tr_type *tr_layout_held_type(const tr_layout *layout, uint32_t field)
+{
+    const tr_type *type = layout->fields[field].type;
+    return tr_kind_is_nested(type->kind) ? tr_type_of(TR_DYNAMIC) : type;
+}
+
+tr_status tr_layout_read_held(tr_task *task, const tr_layout *layout, uint32_t field,
+                              char *const *records, uint32_t count, const tr_vec **out)
 {
     const tr_layout_field *held = &layout->fields[field];
-    bool is_packed = tr_kind_is_nested(held->type->kind);
-    tr_vec *column =
-        TR_NEED(tr_vec_new(task, is_packed ? tr_type_of(TR_DYNAMIC) : held->type, count));
+    tr_vec *column = TR_NEED(tr_vec_new(task, tr_layout_held_type(layout, field), count));
     TR_WITH_FIXED_WIDTH(stored_bytes(held->type),
                         gather(width, records, held->offset, count, column->data))
     if (held->original_offset)
@@ -266,7 +284,15 @@ tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
         column->nulls = memchr(nulls, 1, count) ? nulls : NULL;
     }
     *out = column;
-    return is_packed ? tr_unpack(task, column, held->type, out) : TR_OK;
+    return TR_OK;
+}
+
+tr_status tr_layout_read(tr_task *task, const tr_layout *layout, uint32_t field,
+                         char *const *records, uint32_t count, const tr_vec **out)
+{
+    const tr_type *type = layout->fields[field].type;
+    TR_TRY(tr_layout_read_held(task, layout, field, records, count, out));
+    return tr_kind_is_nested(type->kind) ? tr_unpack(task, *out, type, out) : TR_OK;
 }
 
 typedef struct record_batch {
@@ -294,4 +320,19 @@ tr_status tr_batch_of_records(tr_task *task, const tr_record_column *columns, ui
     *held = (record_batch){.columns = columns, .records = records};
     *out = &held->batch;
     return tr_batch_init(task, count, column_count, fetch_from_records, &held->batch);
+}
+
+tr_status tr_records_send(tr_task *task, const tr_record_column *columns, uint32_t column_count,
+                          char *const *records, size_t count, uint32_t batch_rows,
+                          tr_batch_sink sink)
+{
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    for (size_t first = 0; first < count; first += batch_rows) {
+        tr_batch *batch;
+        uint32_t rows = (uint32_t)tr_min(batch_rows, count - first);
+        TR_TRY(tr_batch_of_records(task, columns, column_count, records + first, rows, &batch));
+        TR_TRY(sink.accept(task, sink.context, batch));
+        tr_arena_release(&task->scratch, mark);
+    }
+    return TR_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "data/list.h"
 #include "exec/eval.h"
+#include "exec/eval_large.h"
 
 tr_status tr_unnest_start(tr_task *task, const tr_node *node, tr_batch *input, tr_unnesting *out)
 {
@@ -55,4 +56,22 @@ tr_status tr_unnest_next(tr_task *task, tr_unnesting *state, uint32_t count, tr_
     return tr_batch_link(task, count, state->node->links.items, state->node->links.count,
                          (tr_batch_side){state->input, rows},
                          (tr_batch_side){state->elements, places}, out);
+}
+
+tr_status tr_unnest_send(tr_task *task, const tr_node *node, tr_batch *input, uint32_t batch_rows,
+                         tr_batch_sink sink)
+{
+    if (tr_is_large_bag(node->exprs.items[0], input))
+        return tr_unnest_large_bag(task, node, input, sink);
+    tr_unnesting unnesting;
+    TR_TRY(tr_unnest_start(task, node, input, &unnesting));
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    while (unnesting.rows_left > 0) {
+        tr_batch *rows;
+        TR_TRY(tr_unnest_next(task, &unnesting, (uint32_t)tr_min(unnesting.rows_left, batch_rows),
+                              &rows));
+        TR_TRY(sink.accept(task, sink.context, rows));
+        tr_arena_release(&task->scratch, mark);
+    }
+    return TR_OK;
 }

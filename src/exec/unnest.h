@@ -17,3 +17,7 @@ tr_status tr_unnest_start(tr_task *task, const tr_node *node, tr_batch *input, t
 
 /* The next `count` rows, which is at most `rows_left`. Scratch may be released between calls. */
 tr_status tr_unnest_next(tr_task *task, tr_unnesting *state, uint32_t count, tr_batch **out);
+
+/* Sends all the rows, `batch_rows` at a time. */
+tr_status tr_unnest_send(tr_task *task, const tr_node *node, tr_batch *input, uint32_t batch_rows,
+                         tr_batch_sink sink);

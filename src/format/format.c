@@ -102,5 +102,5 @@ static tr_status write_dump(tr_task *task, const void *settings, const tr_vec *r
 tr_format_use tr_format_for_dump(void)
 {
     static const tr_format dump = {.name = "DUMP", .write = write_dump};
-    return (tr_format_use){.format = &dump};
+    return (tr_format_use){.format = &dump, .line_style = {"(", {",", 1}, ")\n"}};
 }

@@ -47,6 +47,13 @@ typedef struct tr_side_file {
     tr_bytes content;
 } tr_side_file;
 
+/* How a row is made of the text of its fields. */
+typedef struct tr_line_style {
+    const char *opening;
+    tr_bytes delimiter;
+    const char *closing;
+} tr_line_style;
+
 typedef struct tr_format tr_format;
 
 /* A format as one statement uses it. All is zero when `configure` starts, unless noted. What it
@@ -77,6 +84,10 @@ typedef struct tr_format_use {
      * codec's ending, unless `has_own_codec` is set: then `codec` holds, which may be none. */
     bool has_own_codec;
     tr_codec codec;
+
+    /* Set if `write` does no more than that. A bag too large for memory is then written in pieces.
+     */
+    tr_line_style line_style;
 
     /* There is no part file: `write` appends a tr_file_record (see fs/file_set.h) for each row. */
     bool names_own_files;

@@ -91,6 +91,7 @@ static tr_status configure(tr_task *task, const tr_format_setup *setup, tr_forma
     if (!setup->is_store)
         return find_schema(task, setup, chosen, use);
     use->overwrites = chosen.overwrites;
+    use->line_style = (tr_line_style){"", {style->delimiter, style->delimiter_length}, "\n"};
     if (!chosen.has_schema_file)
         return TR_OK;
     return tr_schema_file_add(task, setup, (tr_bytes){style->delimiter, style->delimiter_length},

@@ -86,16 +86,18 @@ static tr_status make_plan(const launch *l, tr_pool *input_pool, tr_nodes stores
 static tr_status plan_and_execute(const launch *l, tr_pool *input_pool, tr_nodes stores,
                                   tr_plan *plan)
 {
+    tr_run_settings settings;
+    TR_TRY(tr_settings_for_run(l->task, l->settings, &settings));
     TR_TRY(make_plan(l, input_pool, stores, plan));
     for (uint32_t i = 0; i < plan->stores.count; i++)
         TR_TRY(tr_store_open(l->task, plan->stores.items[i]));
-    return tr_execute(l->task, plan, l->settings->run);
+    return tr_execute(l->task, plan, settings);
 }
 
 static tr_status execute_and_commit(const launch *l, tr_nodes stores, jobs together)
 {
     tr_task *task = l->task;
-    TR_TRY(tr_workers_start(task, l->settings->thread_count));
+    TR_TRY(tr_workers_start(task, tr_settings_thread_count(l->settings)));
     tr_plan plan;
     tr_pool input_pool;
     tr_pool_init(&input_pool);
@@ -246,7 +248,7 @@ tr_status tr_launch_explain(tr_task *task, tr_pool *pool, tr_settings *settings,
                             const char **out)
 {
     tr_settings_complete(settings);
-    TR_TRY(tr_workers_start(task, settings->thread_count));
+    TR_TRY(tr_workers_start(task, tr_settings_thread_count(settings)));
     tr_plan plan;
     tr_pool input_pool;
     tr_pool_init(&input_pool);

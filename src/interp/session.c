@@ -18,6 +18,9 @@ trotter_session *trotter_open(void)
     session->task.scratch = tr_arena_make(&session->budget);
     session->expander = (tr_expander){.task = &session->task, .pool = &session->pool};
     session->binder = (tr_binder){.task = &session->task, .pool = &session->pool};
+    session->skew_reports.pool = &session->pool;
+    session->settings.run.reports = &session->skew_reports;
+    session->settings.properties = &session->binder.properties;
     return session;
 }
 

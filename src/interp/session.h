@@ -16,6 +16,7 @@ struct trotter_session {
     tr_binder binder;
     tr_statements history;
 
+    tr_skew_reports skew_reports;
     tr_store_counts stores;
     trotter_result failure; /* what a failure counts as; it is set before one is passed up */
     uint32_t script_depth;  /* how many EXECs and RUNs are under way */

@@ -8,6 +8,11 @@
 #include "base/workers.h"
 #include "interp/report.h"
 
+#define DEFAULT_MEMORY_SHARE 0.3
+
+/* Reading and writing take a few MB on each thread. */
+#define LEAST_THREAD_BYTES (8 * TR_MIB)
+
 tr_settings tr_settings_default(void)
 {
     return (tr_settings){
@@ -16,7 +21,9 @@ tr_settings tr_settings_default(void)
         .shares_runs = true,
         .wants_combining = true,
         .splits = {.split_bytes = 4 * TR_MIB},
-        .run = {.batch_rows = 1024, .read_bytes = 128 * TR_KIB},
+        .run = {.batch_rows = 1024,
+                .read_bytes = 128 * TR_KIB,
+                .skew.memory_share = DEFAULT_MEMORY_SHARE},
     };
 }
 
@@ -91,11 +98,34 @@ static void switch_rules_off(tr_task *task, tr_pool *pool, tr_settings *settings
 }
 
 /* As in Pig, a size that cannot be used leaves the default. */
-static void set_combined_size(tr_task *task, const char *name, const char *value, size_t *out)
+static void set_pig_size(tr_task *task, const char *name, const char *value, size_t *out)
 {
     *out = 0;
     if (*value != '-' && read_size(task, name, value, 0, INT64_MAX, out) != TR_OK)
         tr_report_note(task->position, "warning", task->error.message);
+}
+
+static tr_status set_skew_property(tr_task *task, tr_skew_settings *skew, const char *name,
+                                   const char *value)
+{
+    if (strcmp(name, "default_parallel") == 0) {
+        size_t count;
+        set_pig_size(task, name, value, &count);
+        skew->partition_count = (uint32_t)tr_min(count, TR_MAX_PARALLEL);
+    }
+    if (strcmp(name, "pig.skewedjoin.reduce.maxtuple") == 0)
+        set_pig_size(task, name, value, &skew->most_rows);
+    if (strcmp(name, "pig.skewedjoin.reduce.mem") == 0)
+        set_pig_size(task, name, value, &skew->partition_bytes);
+    if (strcmp(name, "pig.skewedjoin.reduce.memusage") != 0)
+        return TR_OK;
+    char *end;
+    skew->memory_share = strtod(value, &end);
+    if (end == value || end[strspn(end, "fFdD")] || !(skew->memory_share > 0)) {
+        skew->memory_share = DEFAULT_MEMORY_SHARE;
+        return TR_FAIL(task, "%s must be a number above 0, such as 0.3; it is '%s'", name, value);
+    }
+    return TR_OK;
 }
 
 tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, const char *name,
@@ -112,7 +142,13 @@ tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, c
     if (strcmp(name, "pig.noSplitCombination") == 0)
         settings->forbids_combining = strcasecmp(value, "true") == 0;
     if (strcmp(name, "pig.maxCombinedSplitSize") == 0 || strcmp(name, "pig.maxsplitsize") == 0)
-        set_combined_size(task, name, value, &settings->splits.most_combined_bytes);
+        set_pig_size(task, name, value, &settings->splits.most_combined_bytes);
+    if (strcmp(name, "pig.temp.dir") == 0)
+        settings->run.spill.folder = *value ? value : NULL;
+    TR_TRY(set_skew_property(task, &settings->run.skew, name, value));
+    if (strcmp(name, "trotter.spill.bytes") == 0)
+        return read_size(task, name, value, 0, (size_t)1 << 50,
+                         &settings->run.spill.most_held_bytes);
     if (strcmp(name, "trotter.threads") == 0)
         return read_count(task, name, value, TR_MAX_THREADS, &settings->thread_count);
     if (strcmp(name, "trotter.memory") == 0)
@@ -140,4 +176,19 @@ void tr_settings_complete(tr_settings *settings)
     /* The rest is left to the page cache, which reading and writing depend on. */
     if (settings->memory_bytes == 0)
         settings->memory_bytes = tr_machine_memory_bytes() / 4 * 3;
+}
+
+uint32_t tr_settings_thread_count(const tr_settings *settings)
+{
+    return (uint32_t)tr_min(settings->thread_count,
+                            tr_max(settings->memory_bytes / LEAST_THREAD_BYTES, 1));
+}
+
+tr_status tr_settings_for_run(tr_task *task, const tr_settings *settings, tr_run_settings *out)
+{
+    *out = settings->run;
+    const char *folder = getenv("TMPDIR");
+    if (!out->spill.folder)
+        out->spill.folder = folder && *folder ? folder : "/tmp";
+    return tr_block_codec_choose(task, settings->properties, &out->spill.codec);
 }

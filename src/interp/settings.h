@@ -15,6 +15,7 @@ typedef struct tr_settings {
     bool forbids_combining;
     tr_split_settings splits;
     tr_run_settings run;
+    const tr_name_map *properties; /* all that are set */
 } tr_settings;
 
 tr_settings tr_settings_default(void);
@@ -25,3 +26,8 @@ tr_status tr_settings_set(tr_task *task, tr_pool *pool, tr_settings *settings, c
 
 /* Asks the machine for what was not set. */
 void tr_settings_complete(tr_settings *settings);
+
+/* Fewer than were asked for, if the memory is too small for so many. */
+uint32_t tr_settings_thread_count(const tr_settings *settings);
+
+tr_status tr_settings_for_run(tr_task *task, const tr_settings *settings, tr_run_settings *out);

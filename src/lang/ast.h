@@ -84,6 +84,9 @@ typedef struct tr_ast_using {
 } tr_ast_using;
 
 typedef struct tr_statement tr_statement;
+
+/* A larger PARALLEL counts as this. */
+enum { TR_MAX_PARALLEL = 65536 };
 typedef TR_LIST(const tr_statement *) tr_statements;
 
 /* What an operator reads. */
@@ -195,7 +198,8 @@ struct tr_statement {
     TR_LIST(tr_ast_item) items;
     TR_LIST(tr_ast_sort_key) sort_keys;
     TR_LIST(tr_ast_branch) branches;
-    const char *hint; /* after USING, in lower case; NULL if none */
+    uint32_t parallel; /* after PARALLEL; 0 if none */
+    const char *hint;  /* after USING, in lower case; NULL if none */
     bool keeps_left;
     bool keeps_right;
     bool is_by_name;

@@ -123,8 +123,7 @@ static tr_status parse_keys(tr_parser *parser, tr_ast_input *input)
     return TR_OK;
 }
 
-/* The engine picks its own degree of parallelism, so the number is dropped. */
-static tr_status parse_distribution(tr_parser *parser)
+static tr_status parse_distribution(tr_parser *parser, tr_statement *statement)
 {
     if (tr_parser_at(parser, "PARTITION") && tr_parser_next_is(parser, "BY"))
         return tr_parser_refuse(parser, "PARTITION BY");
@@ -133,8 +132,11 @@ static tr_status parse_distribution(tr_parser *parser)
     tr_parser_advance(parser);
     if (parser->token.kind != TR_TOKEN_NUMBER)
         return tr_parser_unexpected(parser, "a number");
-    const tr_vec *dropped;
-    return tr_parse_number(parser, false, &dropped);
+    const tr_vec *number;
+    TR_TRY(tr_parse_number(parser, false, &number));
+    if (number->type->kind == TR_INT)
+        statement->parallel = (uint32_t)tr_min((size_t)number->ints[0], TR_MAX_PARALLEL);
+    return TR_OK;
 }
 
 /* Operators */
@@ -424,5 +426,5 @@ tr_status tr_parse_operator(tr_parser *parser, tr_statement **out)
     if (!syntax)
         return tr_parser_unexpected(parser, "an operator such as LOAD, FILTER or FOREACH");
     TR_TRY(run_rule(parser, syntax, tr_parse_input, out));
-    return parse_distribution(parser);
+    return parse_distribution(parser, *out);
 }

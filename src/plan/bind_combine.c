@@ -280,6 +280,8 @@ tr_status tr_bind_join(tr_binder *binder, const tr_statement *statement, const t
         join->join.lone_rows[0] = statement->keeps_left ? TR_LONE_UNMATCHED : TR_LONE_NONE;
         join->join.lone_rows[1] = statement->keeps_right ? TR_LONE_UNMATCHED : TR_LONE_NONE;
         join->join.keeps_left_order = is_replicated;
+        join->join.is_skewed = has_hint(statement, "skewed");
+        join->join.partition_count = statement->parallel;
         join->join.build_side = 1;
         if (is_merged)
             merge_if_possible(join, TR_MERGING_SORTED);

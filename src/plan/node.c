@@ -112,6 +112,14 @@ const tr_type *tr_node_column_type(const tr_node *node, uint32_t column)
     }
 }
 
+tr_types tr_node_column_types(tr_pool *pool, const tr_node *node)
+{
+    tr_types types = {0};
+    for (uint32_t i = 0, width = tr_node_width(node); i < width; i++)
+        TR_APPEND(pool, &types, tr_node_column_type(node, i));
+    return types;
+}
+
 const tr_expr *tr_node_column(tr_pool *pool, const tr_node *node, uint32_t column)
 {
     return tr_expr_column(pool, column, tr_node_column_type(node, column), node->position);

@@ -111,6 +111,8 @@ struct tr_node {
         bool gives_pairs;
         tr_lone_rows lone_rows[2];
         bool keeps_left_order;
+        bool is_skewed;           /* the script says so */
+        uint32_t partition_count; /* after PARALLEL, or 0 */
         uint32_t build_side;
     } join;
     struct {
@@ -190,6 +192,8 @@ TR_INLINE uint32_t tr_node_key_count(const tr_node *node)
 
 uint32_t tr_node_width(const tr_node *node);
 const tr_type *tr_node_column_type(const tr_node *node, uint32_t column);
+
+tr_types tr_node_column_types(tr_pool *pool, const tr_node *node);
 
 /* An expression for one column, or for each of `count` from `first` on. */
 const tr_expr *tr_node_column(tr_pool *pool, const tr_node *node, uint32_t column);

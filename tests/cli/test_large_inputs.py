@@ -12,6 +12,8 @@ MODES = {
     "default": [],
     "no rules": ["-Dtrotter.rules.off=all"],
     "threads": ["-Dtrotter.threads=5", "-Dtrotter.split.bytes=50k", "-Dtrotter.batch.rows=333"],
+    "spilled": ["-Dtrotter.spill.bytes=20k", "-Dtrotter.threads=3", "-Dtrotter.split.bytes=200k"],
+    "spilled bags": ["-Dtrotter.spill.bytes=30k", "-Dtrotter.rules.off=all"],
 }
 
 
@@ -188,13 +190,6 @@ def test_a_hot_key_needs_little_memory(trotter):
     script = """a = LOAD 'ones' AS (k:int); b = LOAD 'ones' AS (k:int);
         r = FOREACH (GROUP (JOIN a BY k, b BY k) ALL) GENERATE SUM($1.$1); DUMP r;"""
     assert trotter.lines(script, "-Dtrotter.memory=16m", "-Dtrotter.threads=2") == ["(9000000)"]
-
-
-def test_passing_the_memory_limit_is_a_clear_error(trotter, data):
-    script = f"{data.loads}r = ORDER f BY word;\nSTORE r INTO 'out';"
-    error = trotter.error(script, "-Dtrotter.memory=8m", "-Dtrotter.threads=2")
-    assert "out of memory; the limit is 8 MB" in error
-    assert trotter.names() == ["script.pig"]
 
 
 def test_a_long_script_and_wide_rows(trotter):

@@ -11,6 +11,8 @@ import pytest
 MODES = [
     ["-Dtrotter.rules.off=all"],
     ["-Dtrotter.batch.rows=3", "-Dtrotter.split.bytes=40", "-Dtrotter.threads=3"],
+    ["-Dtrotter.spill.bytes=1", "-Dtrotter.batch.rows=5"],
+    ["-Dtrotter.spill.bytes=1", "-Dtrotter.rules.off=all"],
 ]
 FIELDS = "AS (a:int, b:int, s:chararray)"
 
