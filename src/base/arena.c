@@ -58,13 +58,28 @@ static size_t usual_block_bytes(const tr_arena *arena)
     return tr_max(4 * TR_KIB, tr_min(bytes, arena->budget->limit_bytes / 64));
 }
 
+/* No spare was large enough. Those made for smaller such requests would otherwise pile up. */
+static void free_odd_spares(tr_arena *arena, size_t usual_bytes)
+{
+    for (tr_arena_block **link = &arena->spares; *link;) {
+        tr_arena_block *block = *link;
+        if (block->bytes <= usual_bytes) {
+            link = &block->older;
+            continue;
+        }
+        *link = block->older;
+        block->older = NULL;
+        free_blocks(arena, block);
+    }
+}
+
 static tr_arena_block *new_block(tr_arena *arena, size_t least_bytes)
 {
-    size_t bytes = tr_max(usual_block_bytes(arena), least_bytes);
-    /* Spares that were too small for a large request would otherwise pile up. */
-    if (bytes > TR_HUGE_BLOCK_BYTES) {
-        free_blocks(arena, arena->spares);
-        arena->spares = NULL;
+    size_t bytes = usual_block_bytes(arena);
+    if (least_bytes > bytes) {
+        free_odd_spares(arena, least_bytes > TR_HUGE_BLOCK_BYTES ? 0 : bytes);
+        /* The next request is often a little larger. */
+        bytes = tr_round_up(least_bytes, tr_next_power_of_two(least_bytes) / 32);
     }
     tr_arena_block *block = tr_block_new(arena->budget, bytes);
     if (!block)

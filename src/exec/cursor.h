@@ -14,6 +14,11 @@
 #define TR_LOWEST_KEY ((tr_str){.length = 0})
 #define TR_HIGHEST_KEY ((tr_str){.length = 1, .inlined = "\xff"})
 
+TR_INLINE bool tr_key_is_highest(const tr_str *key)
+{
+    return key->head == TR_HIGHEST_KEY.head;
+}
+
 typedef struct tr_keyed_unit {
     tr_splits splits;
     tr_str first_key; /* if the unit has no key, that of the next */

@@ -30,8 +30,10 @@ void tr_group_census_clear(tr_group_census *census)
 /* The caller has the lock. Very long keys may also be too many. */
 static tr_status check_count(const tr_task *task, tr_group_census *census)
 {
+    size_t limit = task->budget->limit_bytes;
     census->has_too_many |= census->table.count > TR_SMALL_RESULT_ROWS ||
-                            census->arena.held_bytes > task->budget->limit_bytes / 3;
+                            (census->arena.held_bytes > limit / 16 &&
+                             tr_budget_live_bytes(task->budget) > limit / 8 * 5);
     return census->has_too_many ? TR_STOPPED : TR_OK;
 }
 

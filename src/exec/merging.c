@@ -92,7 +92,7 @@ static void link_units(tr_keyed_input *input, bool links_files)
         tr_keyed_unit *unit = &input->units[i];
         bool has_next = i + 1 < input->unit_count && (links_files || is_same_file(unit, unit + 1));
         unit->last_key = has_next ? unit[1].first_key : TR_HIGHEST_KEY;
-        if (tr_str_equal(&unit->first_key, &TR_HIGHEST_KEY))
+        if (tr_key_is_highest(&unit->first_key))
             unit->first_key = unit->last_key;
     }
 }
@@ -205,7 +205,7 @@ static tr_status cut_morsel(tr_merging_op *op, tr_merge_morsel *morsel, uint32_t
 
 static bool can_cut_at(const tr_merge_morsel *morsel, const tr_str *key)
 {
-    return !tr_str_equal(key, &morsel->low) && !tr_str_equal(key, &TR_HIGHEST_KEY);
+    return !tr_str_equal(key, &morsel->low) && !tr_key_is_highest(key);
 }
 
 static int compare_first_keys(const void *a, const void *b)

@@ -121,6 +121,15 @@ static tr_status fold_own_rows(tr_task *task, aggregate_op *group, uint32_t inpu
     return TR_OK;
 }
 
+/* Folding may take a few times what the rows do, and all threads may do it at once. */
+static bool is_folding_due(const tr_task *task, const aggregate_op *group, size_t waiting_bytes)
+{
+    enum { GROWTH = 4 };
+    size_t share = thread_share(task, group, SIZE_MAX);
+    return waiting_bytes > tr_min(share / GROWTH, MOST_WAITING_BYTES) && !group->spill.parts &&
+           group->folded_bytes / group->worker_count + waiting_bytes * GROWTH < 2 * share;
+}
+
 /* Sends the selected rows to their partitions. */
 static tr_status put_aside(tr_task *task, aggregate_op *group, uint32_t input,
                            const tr_vec *const *all_keys, tr_batch *values, tr_sel sel)
@@ -142,9 +151,7 @@ static tr_status put_aside(tr_task *task, aggregate_op *group, uint32_t input,
     TR_TRY(tr_partitions_add(task, waiting, records));
     if (tr_spill_is_due(task, &group->spill, arena->held_bytes))
         return tr_spill_partitions(task, &group->spill, input, task->worker, waiting);
-    bool may_fold = !from->has_bags && !group->spill.parts &&
-                    group->folded_bytes < group->worker_count * thread_share(task, group, SIZE_MAX);
-    if (may_fold && arena->held_bytes > thread_share(task, group, MOST_WAITING_BYTES))
+    if (!from->has_bags && is_folding_due(task, group, arena->held_bytes))
         return fold_own_rows(task, group, input);
     return TR_OK;
 }

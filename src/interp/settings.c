@@ -187,6 +187,9 @@ uint32_t tr_settings_thread_count(const tr_settings *settings)
 tr_status tr_settings_for_run(tr_task *task, const tr_settings *settings, tr_run_settings *out)
 {
     *out = settings->run;
+    /* Indexing a chunk takes many times its size. */
+    out->read_bytes =
+        tr_min(out->read_bytes, settings->memory_bytes / tr_workers_count(task) / 128);
     const char *folder = getenv("TMPDIR");
     if (!out->spill.folder)
         out->spill.folder = folder && *folder ? folder : "/tmp";

@@ -34,6 +34,38 @@ static tr_bound nested_value(tr_pool *pool, const tr_relation *result, tr_exprs 
     return tr_bound_of(tr_expr_make(pool, model, args.items, args.count));
 }
 
+typedef struct hoisting {
+    tr_pool *pool;
+    tr_exprs outer_values; /* by column; NULL for the element's own */
+    tr_exprs *captured;
+} hoisting;
+
+static const tr_expr *hoist_aggregate(const tr_expr *expr, void *context)
+{
+    hoisting *job = context;
+    if (expr->kind != TR_EXPR_AGGREGATE || expr->is_random)
+        return expr;
+    const tr_expr *outer = tr_expr_substitute(job->pool, expr, job->outer_values.items);
+    if (!outer)
+        return expr;
+    uint32_t column = job->outer_values.count;
+    TR_APPEND(job->pool, &job->outer_values, outer);
+    TR_APPEND(job->pool, job->captured, outer);
+    return tr_expr_column(job->pool, column, expr->type, expr->position);
+}
+
+/* In `FILTER b BY x > AVG(b.x)`, the mean is computed once for the bag and not for each tuple. */
+static void hoist_aggregates(tr_pool *pool, tr_node *step, uint32_t width, tr_exprs *captured)
+{
+    while (step->inputs.count > 0 && tr_node_input(step)->kind != TR_NODE_ELEMENTS)
+        step = tr_node_input(step);
+    hoisting job = {.pool = pool, .captured = captured};
+    for (uint32_t i = 0; i < width + captured->count; i++)
+        TR_APPEND(pool, &job.outer_values, i < width ? NULL : captured->items[i - width]);
+    for (uint32_t i = 0; step->inputs.count > 0 && i < step->exprs.count; i++)
+        step->exprs.items[i] = tr_expr_rewrite(pool, step->exprs.items[i], hoist_aggregate, &job);
+}
+
 static tr_status bind_nested_step(tr_scope *scope, const tr_statement *statement, tr_bound *out)
 {
     tr_pool *pool = scope->binder->pool;
@@ -43,6 +75,9 @@ static tr_status bind_nested_step(tr_scope *scope, const tr_statement *statement
     tr_relation result = {.node = elements, .schema = tr_type_element(bag.type)};
     tr_scope inner = {.binder = scope->binder, .schema = result.schema, .outer = scope};
     TR_TRY(tr_bind_step(&inner, statement, &result));
+
+    if (inner.captured.count > 0)
+        hoist_aggregates(pool, result.node, tr_element_width(bag.type), &inner.captured);
 
     tr_exprs args = {0};
     TR_APPEND(pool, &args, bag.expr);
