@@ -69,21 +69,11 @@ static tr_status count_part(tr_task *task, void *context, size_t index)
         TR_TRY(tr_part_blocks(task, census->spill, part, input, &blocks));
         tr_arena_mark mark = tr_arena_here(&task->scratch);
         for (size_t i = 0; i < blocks.count; i++) {
-            TR_TRY(count_block(task, census, input, blocks.items[i]));
+            TR_TRY(count_block(task, census, input, &blocks.items[i]));
             tr_arena_release(&task->scratch, mark);
         }
     }
     return TR_OK;
-}
-
-static void append_list(const tr_block_list *list, tr_block_list *all)
-{
-    if (!list->first)
-        return;
-    *(all->last ? &all->last->next : &all->first) = list->first;
-    all->last = list->last;
-    all->row_count += list->row_count;
-    all->held_bytes += list->held_bytes;
 }
 
 tr_status tr_group_census_take(tr_task *task, tr_group_census *census, tr_part **out)
@@ -104,9 +94,11 @@ tr_status tr_group_census_take(tr_task *task, tr_group_census *census, tr_part *
     all->resident_count = (uint32_t)census->table.count;
     TR_TRY(tr_groups_sort(task, shape, census->table.records, all->resident_count, &sorted));
     all->residents = (char **)sorted;
+    all->members = spill->parts;
+    all->member_count = spill->part_count;
     for (uint32_t p = 0; p < spill->part_count; p++) {
         for (size_t i = 0; i < (size_t)spill->input_count * spill->writer_count; i++)
-            append_list(&spill->parts[p].lists[i], &all->lists[i]);
+            tr_block_list_add_counts(&all->lists[i], &spill->parts[p].lists[i]);
     }
     *out = all;
     return TR_OK;

@@ -33,19 +33,12 @@ uint32_t tr_split_count(size_t bytes, size_t loadable_bytes)
 /* Splitting */
 
 static tr_status move_blocks(tr_task *task, const splitting *job, uint32_t input, uint32_t writer,
-                             tr_arena *arena)
+                             const tr_block_list *list, tr_arena *arena)
 {
     tr_spill *spill = job->spill;
     size_t step_bytes = tr_min(tr_loadable_bytes(task, &spill->settings), MOST_MOVED_BYTES);
-    const tr_block_list *list = tr_part_list(spill, job->part, input, writer);
-    tr_blocks blocks = {0};
-    for (const tr_spilled_block *block = list->first; block; block = block->next)
-        blocks.count++;
-    blocks.items = TR_SCRATCH(task, const tr_spilled_block *, blocks.count);
-    const tr_spilled_block *next = list->first;
-    for (size_t i = 0; next; next = next->next)
-        blocks.items[i++] = next;
-
+    tr_blocks blocks;
+    TR_TRY(tr_list_blocks(task, spill, list, &blocks));
     tr_arena_mark mark = tr_arena_here(&task->scratch);
     while (blocks.count > 0 && !tr_workers_failed(task)) {
         tr_held_rows rows;
@@ -65,9 +58,18 @@ static tr_status move_list(tr_task *task, void *context, size_t index)
 {
     const splitting *job = context;
     uint32_t writer_count = job->spill->writer_count;
+    uint32_t input = (uint32_t)(index / writer_count);
+    uint32_t writer = (uint32_t)(index % writer_count);
+    uint32_t member_count;
+    const tr_part *members = tr_part_members(job->part, &member_count);
     tr_arena arena = tr_arena_make(task->budget);
-    tr_status status = move_blocks(task, job, (uint32_t)(index / writer_count),
-                                   (uint32_t)(index % writer_count), &arena);
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    tr_status status = TR_OK;
+    for (uint32_t m = 0; m < member_count && status == TR_OK; m++) {
+        const tr_block_list *list = tr_part_list(job->spill, &members[m], input, writer);
+        status = move_blocks(task, job, input, writer, list, &arena);
+        tr_arena_release(&task->scratch, mark);
+    }
     tr_arena_clear(&arena);
     return status;
 }
@@ -181,8 +183,8 @@ tr_status tr_parts_refine(tr_task *task, const tr_refiner *refiner, tr_part *par
 /* The block that has a row, from one that starts at `*first_row` on. */
 static void find_block(tr_blocks *blocks, size_t *first_row, size_t row)
 {
-    for (; *first_row + blocks->items[0]->row_count <= row; blocks->items++, blocks->count--)
-        *first_row += blocks->items[0]->row_count;
+    for (; *first_row + blocks->items->row_count <= row; blocks->items++, blocks->count--)
+        *first_row += blocks->items->row_count;
 }
 
 static tr_status sample_blocks(tr_task *task, const tr_spill *spill, const tr_part *part,
@@ -200,7 +202,7 @@ static tr_status sample_blocks(tr_task *task, const tr_spill *spill, const tr_pa
         tr_held_rows rows;
         TR_TRY(tr_spill_load(task, spill, input, (tr_blocks){blocks.items, 1}, arena, &rows));
         /* Long keys make for a smaller sample. */
-        size_t wanted = most_bytes / step_count * rows.count / blocks.items[0]->held_bytes + 1;
+        size_t wanted = most_bytes / step_count * rows.count / blocks.items->held_bytes + 1;
         wanted = tr_min(tr_min(wanted, SAMPLES_PER_BLOCK), rows.count);
         for (size_t i = 0; i < wanted; i++)
             TR_TRY(tr_key_copy(&task->scratch, key, rows.records[i * rows.count / wanted],

@@ -33,6 +33,7 @@ void tr_sorter_init(tr_task *task, tr_pool *pool, tr_sorter_setup setup, tr_sort
         .column_count = width + 1,
         .held = TR_POOL_NEW(pool, uint32_t, width),
         .batch_rows = setup.batch_rows,
+        .pieces = tr_buffer_make(task->budget),
         .workers = TR_PER_WORKER(task, pool, tr_sorter_worker),
         .worker_count = tr_workers_count(task),
     };
@@ -60,6 +61,7 @@ void tr_sorter_clear(tr_sorter *sorter)
 {
     for (uint32_t i = 0; i < sorter->worker_count; i++)
         tr_arena_clear(&sorter->workers[i].arena);
+    tr_buffer_clear(&sorter->pieces);
     tr_spill_clear(&sorter->spill);
 }
 
@@ -189,28 +191,21 @@ static tr_status make_range_router(tr_task *task, void *context, const tr_part *
 }
 
 /* A part of one key is in order already, and so can be cut anywhere. */
-static tr_status cut_pieces(tr_task *task, tr_sorter *sorter, tr_parts parts, tr_buffer *pieces)
+static tr_status add_pieces(tr_task *task, tr_sorter *sorter, const tr_part *part)
 {
     tr_spill *spill = &sorter->spill;
     size_t piece_bytes = tr_min(tr_loadable_bytes(task, &spill->settings), 4 * TR_MIB);
+    tr_kept_blocks piece = tr_part_keep(spill, part, 0);
+    if (!part->is_one_key || tr_part_bytes(spill, part) <= piece_bytes)
+        return tr_buffer_append(&sorter->pieces, &piece, sizeof piece);
     tr_arena_mark mark = tr_arena_here(&task->scratch);
-    for (size_t i = 0; i < parts.count; i++) {
-        const tr_part *part = parts.items[i];
-        tr_block_list total = tr_part_total(spill, part, 0);
-        sorter->row_count += total.row_count;
-        sorter->bytes += total.held_bytes;
-        tr_blocks blocks;
-        TR_TRY(tr_part_blocks(task, spill, part, 0, &blocks));
-        TR_TRY(tr_blocks_keep(task, spill, &blocks));
-        tr_arena_release(&task->scratch, mark);
-        for (; blocks.count > 0; sorter->piece_count++) {
-            tr_blocks piece = tr_blocks_take(&blocks, part->is_one_key ? piece_bytes : SIZE_MAX);
-            TR_TRY(tr_buffer_append(pieces, &piece, sizeof piece));
-        }
+    tr_blocks blocks;
+    TR_TRY(tr_part_blocks(task, spill, part, 0, &blocks));
+    while (blocks.count > 0) {
+        TR_TRY(tr_blocks_keep(task, spill, tr_blocks_take(&blocks, piece_bytes), &piece));
+        TR_TRY(tr_buffer_append(&sorter->pieces, &piece, sizeof piece));
     }
-    sorter->pieces = TR_NEW(tr_spill_arena(task, spill), tr_blocks, sorter->piece_count);
-    if (pieces->length > 0)
-        memcpy(sorter->pieces, pieces->bytes, pieces->length);
+    tr_arena_release(&task->scratch, mark);
     return TR_OK;
 }
 
@@ -221,11 +216,12 @@ static tr_status finish_on_disk(tr_task *task, tr_sorter *sorter)
     tr_parts parts;
     TR_TRY(tr_workers_run(task, sorter->worker_count, sorter->bytes, spill_writer, sorter));
     TR_TRY(tr_parts_refine(task, &refiner, spill->parts, spill->part_count, &parts));
-    sorter->row_count = sorter->bytes = 0;
-    tr_buffer pieces = tr_buffer_make(task->budget);
-    tr_status status = cut_pieces(task, sorter, parts, &pieces);
-    tr_buffer_clear(&pieces);
-    return status;
+    for (size_t i = 0; i < parts.count; i++)
+        TR_TRY(add_pieces(task, sorter, parts.items[i]));
+    sorter->piece_count = sorter->pieces.length / sizeof(tr_kept_blocks);
+    sorter->row_count = tr_spill_total(spill, 0).row_count;
+    sorter->bytes = tr_spill_total(spill, 0).held_bytes;
+    return TR_OK;
 }
 
 /* Adding */
@@ -308,16 +304,21 @@ static tr_status sort_and_send(tr_task *task, const tr_sorter *sorter, char **re
 
 tr_status tr_sorter_read(tr_task *task, const tr_sorter *sorter, size_t piece, tr_batch_sink sink)
 {
-    if (!sorter->pieces) {
+    if (!sorter->spill.parts) {
         const size_t *starts = sorter->ranges.starts + piece;
         return sort_and_send(task, sorter, (char **)sorter->ranges.keys + starts[0],
                              starts[1] - starts[0], sink);
     }
+    tr_arena_mark mark = tr_arena_here(&task->scratch);
+    tr_blocks blocks;
+    TR_TRY(tr_blocks_recall(task, &sorter->spill, 0,
+                            ((tr_kept_blocks *)sorter->pieces.bytes)[piece], &blocks));
     tr_arena arena = tr_arena_make(task->budget);
     tr_held_rows rows;
-    tr_status status = tr_spill_load(task, &sorter->spill, 0, sorter->pieces[piece], &arena, &rows);
+    tr_status status = tr_spill_load(task, &sorter->spill, 0, blocks, &arena, &rows);
     if (status == TR_OK)
         status = sort_and_send(task, sorter, rows.records, rows.count, sink);
     tr_arena_clear(&arena);
+    tr_arena_release(&task->scratch, mark);
     return status;
 }

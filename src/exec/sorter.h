@@ -30,7 +30,7 @@ typedef struct tr_sorter {
 
     tr_spill spill;
     tr_splitters splitters;
-    tr_blocks *pieces; /* if it has spilled */
+    tr_buffer pieces; /* of tr_kept_blocks, if it has spilled */
 
     /* Known once it is finished. */
     size_t piece_count;

@@ -1,21 +1,11 @@
 #include "exec/spill.h"
 
-#include <stdlib.h>
-
 #include "base/workers.h"
-#include "fs/temp_file.h"
 
 enum { MOST_BLOCK_ROWS = 1024 };
 #define MOST_BLOCK_BYTES (256 * TR_KIB)
-#define MOST_STREAMED_BYTES (512 * TR_KIB)
 #define WRITE_BYTES (128 * TR_KIB)
 #define MOST_BYTES_ONCE_SPILLED (12 * TR_MIB)
-
-struct tr_spill_worker {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_temp_file file;
-    tr_buffer unwritten;
-    tr_arena arena;
-};
 
 /* Nested values go as they are held: packed. The morsel is the last column. */
 static tr_block_source source_of(tr_pool *pool, tr_record_shape shape)
@@ -85,10 +75,8 @@ tr_status tr_spill_make_parts(tr_task *task, tr_spill *spill, uint32_t count, tr
 tr_block_list tr_part_total(const tr_spill *spill, const tr_part *part, uint32_t input)
 {
     tr_block_list total = {0};
-    for (uint32_t writer = 0; writer < spill->writer_count; writer++) {
-        total.row_count += tr_part_list(spill, part, input, writer)->row_count;
-        total.held_bytes += tr_part_list(spill, part, input, writer)->held_bytes;
-    }
+    for (uint32_t writer = 0; writer < spill->writer_count; writer++)
+        tr_block_list_add_counts(&total, tr_part_list(spill, part, input, writer));
     return total;
 }
 
@@ -97,8 +85,7 @@ tr_block_list tr_spill_total(const tr_spill *spill, uint32_t input)
     tr_block_list total = {0};
     for (uint32_t p = 0; p < spill->part_count; p++) {
         tr_block_list own = tr_part_total(spill, &spill->parts[p], input);
-        total.row_count += own.row_count;
-        total.held_bytes += own.held_bytes;
+        tr_block_list_add_counts(&total, &own);
     }
     return total;
 }
@@ -156,18 +143,16 @@ static tr_status add_rows(tr_task *task, tr_spill *spill, uint32_t input, uint32
     tr_block_list *list = tr_part_list(spill, part, input, writer);
     size_t most_bytes = tr_min(MOST_BLOCK_BYTES, tr_loadable_bytes(task, &spill->settings) / 8);
     while (rows.count > 0) {
-        tr_spilled_block *block = TR_NEW(&own->arena, tr_spilled_block, 1);
         size_t start = own->unwritten.length;
-        *block = (tr_spilled_block){
+        tr_spilled_block block = {
             .offset = own->file.bytes + start, .morsel = rows.morsels[0], .file = task->worker};
-        uint32_t count = block->row_count = measure_block(spill->shapes[input], rows, most_bytes,
-                                                          part->is_one_key, &block->held_bytes);
+        uint32_t count = block.row_count = measure_block(spill->shapes[input], rows, most_bytes,
+                                                         part->is_one_key, &block.held_bytes);
         TR_TRY(encode_block(task, spill, input, (tr_held_rows){rows.records, rows.morsels, count}));
-        block->bytes = own->unwritten.length - start;
-        *(list->last ? &list->last->next : &list->first) = block;
+        block.bytes = own->unwritten.length - start;
+        TR_TRY(tr_buffer_append(&own->unwritten, &list->last, sizeof list->last));
+        tr_block_list_add_counts(list, &(tr_block_list){block, 1, count, block.held_bytes});
         list->last = block;
-        list->row_count += count;
-        list->held_bytes += block->held_bytes;
         rows = (tr_held_rows){rows.records + count, rows.morsels + count, rows.count - count};
         if (own->unwritten.length >= WRITE_BYTES)
             TR_TRY(flush(task, spill));
@@ -253,174 +238,4 @@ tr_status tr_spill_all_partitions(tr_task *task, tr_spill *spill, uint32_t input
 {
     return tr_workers_run(task, spill->writer_count, tr_partitions_bytes(partitions), empty_writer,
                           &(emptying){spill, input, partitions});
-}
-
-/* Reading */
-
-/* Rows or blocks that lie together and came from one morsel. */
-typedef struct run {
-    int64_t morsel;
-    size_t start;
-    size_t count;
-} run;
-
-static int compare_runs(const void *a, const void *b)
-{
-    const run *x = a;
-    const run *y = b;
-    if (x->morsel != y->morsel)
-        return x->morsel < y->morsel ? -1 : 1;
-    return (x->start > y->start) - (x->start < y->start);
-}
-
-/* A stable sort of pointers by their morsels, which are sorted along. */
-static tr_status sort_by_morsel(tr_task *task, const void **items, int64_t *morsels, size_t count)
-{
-    size_t run_count = 1;
-    bool is_sorted = true;
-    for (size_t i = 1; i < count; i++) {
-        run_count += morsels[i] != morsels[i - 1];
-        is_sorted &= morsels[i] >= morsels[i - 1];
-    }
-    if (is_sorted)
-        return TR_OK;
-    tr_arena_mark mark = tr_arena_here(&task->scratch);
-    run *runs = TR_SCRATCH_ZEROED(task, run, run_count);
-    const void **unsorted = TR_SCRATCH(task, const void *, count);
-    for (size_t i = 0, r = 0; i < count; i++) {
-        if (i == 0 || morsels[i] != morsels[i - 1])
-            runs[r++] = (run){morsels[i], i, 0};
-        runs[r - 1].count++;
-        unsorted[i] = items[i];
-    }
-    qsort(runs, run_count, sizeof *runs, compare_runs);
-    for (size_t r = 0, place = 0; r < run_count; r++) {
-        for (size_t i = 0; i < runs[r].count; i++, place++) {
-            items[place] = unsorted[runs[r].start + i];
-            morsels[place] = runs[r].morsel;
-        }
-    }
-    tr_arena_release(&task->scratch, mark);
-    return TR_OK;
-}
-
-tr_status tr_part_blocks(tr_task *task, const tr_spill *spill, const tr_part *part, uint32_t input,
-                         tr_blocks *out)
-{
-    const tr_block_list *lists = tr_part_list(spill, part, input, 0);
-    size_t count = 0;
-    for (uint32_t writer = 0; writer < spill->writer_count; writer++) {
-        for (const tr_spilled_block *block = lists[writer].first; block; block = block->next)
-            count++;
-    }
-    *out = (tr_blocks){TR_SCRATCH(task, const tr_spilled_block *, count), 0};
-    int64_t *morsels = TR_SCRATCH(task, int64_t, count);
-    for (uint32_t writer = 0; writer < spill->writer_count; writer++) {
-        for (const tr_spilled_block *block = lists[writer].first; block; block = block->next) {
-            morsels[out->count] = block->morsel;
-            out->items[out->count++] = block;
-        }
-    }
-    return part->is_one_key ? sort_by_morsel(task, (const void **)out->items, morsels, count)
-                            : TR_OK;
-}
-
-tr_status tr_blocks_keep(tr_task *task, tr_spill *spill, tr_blocks *blocks)
-{
-    const tr_spilled_block **kept =
-        TR_NEW(tr_spill_arena(task, spill), const tr_spilled_block *, blocks->count);
-    for (size_t i = 0; i < blocks->count; i++)
-        kept[i] = blocks->items[i];
-    blocks->items = kept;
-    return TR_OK;
-}
-
-tr_blocks tr_blocks_take(tr_blocks *blocks, size_t held_bytes)
-{
-    tr_blocks taken = {blocks->items, 0};
-    for (size_t total = 0; taken.count < blocks->count && (total < held_bytes || total == 0);)
-        total += taken.items[taken.count++]->held_bytes;
-    *blocks = (tr_blocks){blocks->items + taken.count, blocks->count - taken.count};
-    return taken;
-}
-
-/* Decodes the first `column_count` columns, in scratch memory. */
-static tr_status read_block(tr_task *task, const tr_spill *spill, uint32_t input,
-                            const tr_spilled_block *block, uint32_t column_count,
-                            const tr_vec ***out)
-{
-    char *bytes = TR_SCRATCH(task, char, block->bytes);
-    tr_batch *batch;
-    TR_TRY(tr_temp_file_read(task, &spill->workers[block->file].file, block->offset, block->bytes,
-                             bytes));
-    TR_TRY(tr_block_open(task, &spill->sources[input], bytes, block->bytes, &batch));
-    *out = TR_SCRATCH(task, const tr_vec *, column_count);
-    for (uint32_t i = 0; i < column_count; i++)
-        TR_TRY(tr_batch_column(task, batch, i, &(*out)[i]));
-    return TR_OK;
-}
-
-tr_status tr_spill_load_keys(tr_task *task, const tr_spill *spill, uint32_t input,
-                             const tr_spilled_block *block, tr_keys *out)
-{
-    const tr_layout *key = spill->shapes[input].key;
-    const tr_vec **columns;
-    TR_TRY(read_block(task, spill, input, block, key->field_count, &columns));
-    return tr_keys_make(task, key, columns, block->row_count, key->end, NULL, out);
-}
-
-static tr_status load_block(tr_task *task, const tr_spill *spill, uint32_t input,
-                            const tr_spilled_block *block, tr_arena *arena, tr_held_rows *out)
-{
-    tr_record_shape shape = spill->shapes[input];
-    const tr_block_source *source = &spill->sources[input];
-    const tr_vec **columns;
-    TR_TRY(read_block(task, spill, input, block, source->column_count, &columns));
-    uint32_t count = block->row_count;
-    char **records = out->records + out->count;
-    TR_TRY(tr_records_place(arena, shape.values->end, count, records));
-    TR_TRY(tr_layout_write(task, shape.key, columns, records, count, arena));
-    TR_TRY(tr_layout_write(task, shape.values, columns + shape.key->field_count, records, count,
-                           arena));
-    memcpy(out->morsels + out->count, columns[source->column_count - 1]->longs,
-           count * sizeof(int64_t));
-    out->count += count;
-    return TR_OK;
-}
-
-tr_status tr_spill_load(tr_task *task, const tr_spill *spill, uint32_t input, tr_blocks blocks,
-                        tr_arena *arena, tr_held_rows *out)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < blocks.count; i++)
-        count += blocks.items[i]->row_count;
-    TR_TRY(tr_vec_check_rows(task, count));
-    *out = (tr_held_rows){TR_NEW(arena, char *, count), NULL, 0};
-    out->morsels = TR_NEW(arena, int64_t, count);
-    tr_arena_mark mark = tr_arena_here(&task->scratch);
-    for (size_t i = 0; i < blocks.count; i++) {
-        TR_TRY(load_block(task, spill, input, blocks.items[i], arena, out));
-        tr_arena_release(&task->scratch, mark);
-    }
-    return sort_by_morsel(task, (const void **)out->records, out->morsels, count);
-}
-
-tr_status tr_spill_stream(tr_task *task, const tr_spill *spill, uint32_t input, tr_blocks blocks,
-                          tr_rows_visit *visit, void *context)
-{
-    size_t step_bytes = tr_min(tr_loadable_bytes(task, &spill->settings) / 4, MOST_STREAMED_BYTES);
-    tr_arena arena = tr_arena_make(task->budget);
-    tr_arena_mark mark = tr_arena_here(&task->scratch);
-    tr_status status = TR_OK;
-    while (blocks.count > 0 && status == TR_OK) {
-        tr_held_rows rows;
-        status =
-            tr_spill_load(task, spill, input, tr_blocks_take(&blocks, step_bytes), &arena, &rows);
-        if (status == TR_OK)
-            status = visit(task, context, rows);
-        tr_arena_release(&task->scratch, mark);
-        tr_arena_empty(&arena);
-    }
-    tr_arena_clear(&arena);
-    return status;
 }

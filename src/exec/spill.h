@@ -3,11 +3,14 @@
  * They lie in parts, which an operator chooses so that each can be finished by itself: by the hash
  * of the key, or by its range. See parts.h for what becomes of a part that is too large.
  *
- * Each row takes the number of its morsel along, so that it is loaded in the order of the input. */
+ * Each row takes the number of its morsel along, so that it is loaded in the order of the input.
+ * Each block is followed by the place of the one before it in its list, so memory does not grow
+ * with their number. */
 #pragma once
 
 #include "exec/memory_policy.h"
 #include "exec/partitions.h"
+#include "fs/temp_file.h"
 
 /* The two parts of a record. It ends where the values do. */
 typedef struct tr_record_shape {
@@ -22,7 +25,6 @@ typedef struct tr_held_rows {
 } tr_held_rows;
 
 typedef struct tr_spilled_block {
-    struct tr_spilled_block *next;
     uint64_t offset;
     int64_t morsel;    /* of its first row */
     size_t bytes;      /* on disk */
@@ -33,8 +35,8 @@ typedef struct tr_spilled_block {
 
 /* What one writer has given to a part, from one of the operator's inputs. */
 typedef struct tr_block_list {
-    tr_spilled_block *first;
-    tr_spilled_block *last;
+    tr_spilled_block last;
+    size_t block_count;
     size_t row_count;
     size_t held_bytes;
 } tr_block_list;
@@ -47,6 +49,10 @@ typedef struct tr_part {
     char **residents;
     uint32_t resident_count;
 
+    /* If set, it stands for these parts, and its lists have only their totals. */
+    const struct tr_part *members;
+    uint32_t member_count;
+
     struct tr_part *children;
     uint32_t child_count;
     uint32_t depth;
@@ -55,11 +61,23 @@ typedef struct tr_part {
 
 /* Some blocks of one part and input. */
 typedef struct tr_blocks {
-    const tr_spilled_block **items;
+    tr_spilled_block *items;
     size_t count;
 } tr_blocks;
 
-typedef struct tr_spill_worker tr_spill_worker;
+/* Names blocks for later, in little memory: all those of a part, or else a list on disk. */
+typedef struct tr_kept_blocks {
+    const tr_part *part;
+    uint32_t file;
+    uint64_t offset;
+    size_t count;
+} tr_kept_blocks;
+
+typedef struct tr_spill_worker {
+    _Alignas(TR_CACHE_LINE_BYTES) tr_temp_file file;
+    tr_buffer unwritten;
+    tr_arena arena;
+} tr_spill_worker;
 
 typedef struct tr_spill {
     tr_spill_settings settings;
@@ -93,6 +111,13 @@ TR_INLINE tr_block_list *tr_part_list(const tr_spill *spill, const tr_part *part
     return &part->lists[(size_t)input * spill->writer_count + writer];
 }
 
+TR_INLINE void tr_block_list_add_counts(tr_block_list *total, const tr_block_list *list)
+{
+    total->block_count += list->block_count;
+    total->row_count += list->row_count;
+    total->held_bytes += list->held_bytes;
+}
+
 /* The counts of one input's lists, added up. */
 tr_block_list tr_part_total(const tr_spill *spill, const tr_part *part, uint32_t input);
 
@@ -113,12 +138,27 @@ tr_status tr_spill_partitions(tr_task *task, tr_spill *spill, uint32_t input, ui
 tr_status tr_spill_all_partitions(tr_task *task, tr_spill *spill, uint32_t input,
                                   tr_partitions *partitions);
 
+/* A part's members, or else the part itself. */
+TR_INLINE const tr_part *tr_part_members(const tr_part *part, uint32_t *count)
+{
+    *count = part->members ? part->member_count : 1;
+    return part->members ? part->members : part;
+}
+
+/* In scratch memory, oldest first. */
+tr_status tr_list_blocks(tr_task *task, const tr_spill *spill, const tr_block_list *list,
+                         tr_blocks *out);
+
 /* In scratch memory. Those of a part of one key come in the order of the input. */
 tr_status tr_part_blocks(tr_task *task, const tr_spill *spill, const tr_part *part, uint32_t input,
                          tr_blocks *out);
 
-/* Moves the list into the spill's memory. */
-tr_status tr_blocks_keep(tr_task *task, tr_spill *spill, tr_blocks *blocks);
+tr_status tr_blocks_keep(tr_task *task, tr_spill *spill, tr_blocks blocks, tr_kept_blocks *out);
+tr_kept_blocks tr_part_keep(const tr_spill *spill, const tr_part *part, uint32_t input);
+
+/* In scratch memory. */
+tr_status tr_blocks_recall(tr_task *task, const tr_spill *spill, uint32_t input,
+                           tr_kept_blocks kept, tr_blocks *out);
 
 /* Takes blocks of about `held_bytes` off the front, and at least one if there is any. */
 tr_blocks tr_blocks_take(tr_blocks *blocks, size_t held_bytes);

@@ -4,7 +4,7 @@
 
 /* The blocks of each side that one morsel joins. */
 typedef struct pairing {
-    tr_blocks sides[2];
+    tr_kept_blocks sides[2];
 } pairing;
 
 typedef struct finishing {
@@ -60,85 +60,85 @@ static size_t row_count_of(tr_blocks blocks)
 {
     size_t count = 0;
     for (size_t i = 0; i < blocks.count; i++)
-        count += blocks.items[i]->row_count;
+        count += blocks.items[i].row_count;
     return count;
 }
 
-static bool gives_rows(const tr_joiner *joiner, const pairing *pair)
+static tr_status add_pairing(finishing *job, pairing pair)
 {
-    const tr_lone_rows *lone = joiner->node->join.lone_rows;
-    bool has[2] = {pair->sides[0].count > 0, pair->sides[1].count > 0};
-    return (has[0] && has[1]) || (has[0] && lone[0] == TR_LONE_UNMATCHED) ||
-           (has[1] && lone[1] == TR_LONE_UNMATCHED);
+    const tr_lone_rows *lone = job->joiner->node->join.lone_rows;
+    bool has[2] = {pair.sides[0].count > 0, pair.sides[1].count > 0};
+    bool gives_rows = (has[0] && has[1]) || (has[0] && lone[0] == TR_LONE_UNMATCHED) ||
+                      (has[1] && lone[1] == TR_LONE_UNMATCHED);
+    return gives_rows ? tr_buffer_append(&job->pairings, &pair, sizeof pair) : TR_OK;
 }
 
-/* Adds a morsel for each piece of the held side that fits in memory. */
-static tr_status add_pairings(finishing *job, pairing pair, bool is_one_key)
+/* Adds a morsel for each piece of one key's held side that fits in memory. */
+static tr_status add_pieces(tr_task *task, finishing *job, const tr_blocks sides[2])
 {
     uint32_t build_side = job->joiner->build_side;
-    if (!gives_rows(job->joiner, &pair))
-        return TR_OK;
-    tr_blocks left = pair.sides[build_side];
+    tr_blocks left = sides[build_side];
+    pairing pair;
+    TR_TRY(tr_blocks_keep(task, job->spill, sides[1 - build_side], &pair.sides[1 - build_side]));
     do {
-        pair.sides[build_side] = tr_blocks_take(&left, is_one_key ? job->loadable_bytes : SIZE_MAX);
-        TR_TRY(tr_buffer_append(&job->pairings, &pair, sizeof pair));
+        tr_blocks piece = tr_blocks_take(&left, job->loadable_bytes);
+        TR_TRY(tr_blocks_keep(task, job->spill, piece, &pair.sides[build_side]));
+        TR_TRY(add_pairing(job, pair));
     } while (left.count > 0);
     return TR_OK;
 }
 
-static tr_status list_blocks(tr_task *task, const finishing *job, const tr_part *part, pairing *out)
+/* Deals a part of one key out over a range of the plan's partitions. */
+static tr_status spread_key(tr_task *task, finishing *job, const tr_part *part,
+                            const tr_hot_key *range)
 {
+    tr_skew_plan *plan = job->plan;
     tr_arena_mark mark = tr_arena_here(&task->scratch);
+    tr_blocks sides[2];
     for (uint32_t side = 0; side < 2; side++) {
-        tr_blocks *blocks = &out->sides[side];
-        TR_TRY(tr_part_blocks(task, job->spill, part, side, blocks));
+        TR_TRY(tr_part_blocks(task, job->spill, part, side, &sides[side]));
         /* A side that only tells whether the key is there need not be read further. */
-        if (part->is_one_key && !tr_node_gives_side(job->joiner->node, side))
-            blocks->count = tr_min(blocks->count, 1);
-        TR_TRY(tr_blocks_keep(task, job->spill, blocks));
+        if (!tr_node_gives_side(job->joiner->node, side))
+            sides[side].count = tr_min(sides[side].count, 1);
+    }
+    tr_blocks left = sides[range->spread_side];
+    tr_blocks *slice = &sides[range->spread_side];
+    size_t row_count = row_count_of(left);
+    size_t copied_count = row_count_of(sides[1 - range->spread_side]);
+    for (size_t i = 0, done = 0; i < range->partition_count; i++) {
+        *slice = (tr_blocks){left.items, 0};
+        size_t wanted = row_count * (i + 1) / range->partition_count;
+        while (slice->count < left.count && done + left.items[slice->count].row_count / 2 < wanted)
+            done += left.items[slice->count++].row_count;
+        left = (tr_blocks){left.items + slice->count, left.count - slice->count};
+        /* With an empty slice, the other side's rows would seem to have no partner. */
+        if (slice->count == 0 && (row_count > 0 || i > 0))
+            continue;
+        plan->partition_rows[(range->first_partition + i) % plan->partition_count] +=
+            row_count_of(*slice) + copied_count;
+        TR_TRY(add_pieces(task, job, sides));
     }
     tr_arena_release(&task->scratch, mark);
     return TR_OK;
 }
 
-static tr_status add_hot_key(tr_task *task, finishing *job, const tr_hot_key *hot,
-                             const tr_part *part)
-{
-    tr_skew_plan *plan = job->plan;
-    pairing pair;
-    TR_TRY(list_blocks(task, job, part, &pair));
-    tr_blocks left = pair.sides[hot->spread_side];
-    tr_blocks *slice = &pair.sides[hot->spread_side];
-    size_t row_count = row_count_of(left);
-    size_t copied_count = row_count_of(pair.sides[1 - hot->spread_side]);
-    for (size_t i = 0, done = 0; i < hot->partition_count; i++) {
-        *slice = (tr_blocks){left.items, 0};
-        size_t wanted = row_count * (i + 1) / hot->partition_count;
-        while (slice->count < left.count && done + left.items[slice->count]->row_count / 2 < wanted)
-            done += left.items[slice->count++]->row_count;
-        left = (tr_blocks){left.items + slice->count, left.count - slice->count};
-        /* With an empty slice, the other side's rows would seem to have no partner. */
-        if (slice->count == 0 && (row_count > 0 || i > 0))
-            continue;
-        plan->partition_rows[(hot->first_partition + i) % plan->partition_count] +=
-            row_count_of(*slice) + copied_count;
-        TR_TRY(add_pairings(job, pair, true));
-    }
-    return TR_OK;
-}
-
 static tr_status add_cold_part(tr_task *task, finishing *job, const tr_part *part)
 {
-    tr_skew_plan *plan = job->plan;
-    pairing pair;
-    TR_TRY(list_blocks(task, job, part, &pair));
-    size_t *emptiest = plan->partition_rows;
-    for (uint32_t i = 1; i < plan->partition_count; i++) {
-        if (plan->partition_rows[i] < *emptiest)
-            emptiest = &plan->partition_rows[i];
+    size_t *rows = job->plan->partition_rows;
+    uint32_t emptiest = 0;
+    for (uint32_t i = 1; i < job->plan->partition_count; i++) {
+        if (rows[i] < rows[emptiest])
+            emptiest = i;
     }
-    *emptiest += row_count_of(pair.sides[0]) + row_count_of(pair.sides[1]);
-    return add_pairings(job, pair, part->is_one_key);
+    if (held_bytes(job, part) > job->loadable_bytes)
+        return spread_key(task, job, part,
+                          &(tr_hot_key){.first_partition = emptiest, .partition_count = 1});
+    pairing pair;
+    for (uint32_t side = 0; side < 2; side++) {
+        rows[emptiest] += tr_part_total(job->spill, part, side).row_count;
+        pair.sides[side] = tr_part_keep(job->spill, part, side);
+    }
+    return add_pairing(job, pair);
 }
 
 static tr_status make_pairings(tr_task *task, finishing *job, tr_parts parts)
@@ -152,7 +152,7 @@ static tr_status make_pairings(tr_task *task, finishing *job, tr_parts parts)
         if (part->children)
             part = &part->children[hot_counts[index]++];
         part->is_done = true;
-        TR_TRY(add_hot_key(task, job, hot, part));
+        TR_TRY(spread_key(task, job, part, hot));
     }
     for (size_t i = 0; i < parts.count; i++) {
         if (!parts.items[i]->is_done)
@@ -193,8 +193,11 @@ static tr_status join_pairing(tr_task *task, const finishing *job, const pairing
 {
     const tr_joiner *joiner = job->joiner;
     uint32_t build_side = joiner->build_side;
+    tr_blocks sides[2];
+    for (uint32_t side = 0; side < 2; side++)
+        TR_TRY(tr_blocks_recall(task, job->spill, side, pair->sides[side], &sides[side]));
     tr_held_rows held;
-    TR_TRY(tr_spill_load(task, job->spill, build_side, pair->sides[build_side], arena, &held));
+    TR_TRY(tr_spill_load(task, job->spill, build_side, sides[build_side], arena, &held));
     tr_join_table table = {.tables = &(tr_key_table){0}};
     tr_arena_mark empty = tr_arena_here(arena);
     tr_arena_mark mark = tr_arena_here(&task->scratch);
@@ -206,8 +209,8 @@ static tr_status join_pairing(tr_task *task, const finishing *job, const pairing
     }
     TR_TRY(status);
     tr_arena_release(&task->scratch, mark);
-    TR_TRY(tr_spill_stream(task, job->spill, 1 - build_side, pair->sides[1 - build_side],
-                           probe_rows, &(probing){joiner, &table}));
+    TR_TRY(tr_spill_stream(task, job->spill, 1 - build_side, sides[1 - build_side], probe_rows,
+                           &(probing){joiner, &table}));
     if (joiner->lone_held == TR_LONE_NONE)
         return TR_OK;
     return tr_join_send_lone(task, joiner, &table, 0, held.records, held.count);
