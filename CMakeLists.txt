@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 project(trotter LANGUAGES C CXX)
 
 option(TROTTER_SANITIZE "Build with assertions, AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -12,14 +12,22 @@ endif()
 
 # Compiler
 
-set(CMAKE_CXX_STANDARD 17)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "Trotter needs GCC 16 or later, and found ${CMAKE_C_COMPILER_VERSION}. "
+                        "Name a newer one in CC and CXX, and run `make clean`.")
+endif()
+
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O3 -g -DNDEBUG")
 set(CMAKE_CXX_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(
-    $<$<COMPILE_LANGUAGE:C>:-std=gnu17> # CMAKE_C_STANDARD knows 17 only from CMake 3.21 on.
     -Wall -Wextra -Wshadow
     -ffp-contract=off # A fused multiply-add would round differently from Java.
     -fno-strict-aliasing

@@ -29,7 +29,7 @@ test-sanitize:
 	@$(MAKE) test BUILD=$(BUILD)-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DTROTTER_SANITIZE=ON"
 
 bench:
-	@scripts/install-packages build venv
+	@scripts/install-packages build
 	@$(MAKE) all
 	@scripts/install-python --upgrade --requirement bench/requirements.txt
 	.venv/bin/python bench/run --engine trotter=$(BUILD)/trotter --pending bench/pending.txt $(BENCH_FLAGS)

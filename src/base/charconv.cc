@@ -8,7 +8,7 @@ namespace
 template <typename Real> size_t print(Real value, char *out)
 {
     char *limit = out + TR_SCIENTIFIC_BYTES;
-    char *end = std::to_chars(out, limit, value, std::chars_format::scientific).ptr;
+    const char *end = std::to_chars(out, limit, value, std::chars_format::scientific).ptr;
     if (out[1] != '.')
         end = std::to_chars(out, limit, value, std::chars_format::scientific, 1).ptr;
     return static_cast<size_t>(end - out);

@@ -1,7 +1,6 @@
 /* C names for the C++ library's exact, locale-free conversions of floating-point numbers. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <assert.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8,
 #define TR_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* A hot loop, compiled once per instruction set; the program loader picks the best copy. */
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(TR_SANITIZE)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(TR_SANITIZE)
 #define TR_KERNEL \
     static __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else

@@ -7,7 +7,7 @@
 #define GUARD_BYTES (64 * TR_KIB)
 
 /* makecontext can pass only ints, so the coroutine that is about to start is left here. */
-static _Thread_local tr_coroutine *resumed;
+static thread_local tr_coroutine *resumed;
 
 static void run_body(void)
 {

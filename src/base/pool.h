@@ -42,8 +42,8 @@ void *tr_pool_list_grow(tr_pool *pool, void *items, uint32_t count, size_t item_
 /* The item is evaluated first, so it may itself append to the list. */
 #define TR_APPEND(pool, list, ...)                                                              \
     do {                                                                                        \
-        __typeof__(*(list)->items) appended_item = __VA_ARGS__;                                 \
-        __auto_type growing_list = (list);                                                      \
+        typeof(*(list)->items) appended_item = __VA_ARGS__;                                     \
+        auto growing_list = (list);                                                             \
         growing_list->items = tr_pool_list_grow(pool, growing_list->items, growing_list->count, \
                                                 sizeof appended_item);                          \
         growing_list->items[growing_list->count++] = appended_item;                             \

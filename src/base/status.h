@@ -3,7 +3,7 @@
 
 #include "base/compiler.h"
 
-typedef enum tr_status {
+typedef enum [[nodiscard]] tr_status {
     TR_OK,
     TR_FAILED,    /* the task's error says why */
     TR_NO_MEMORY, /* the budget or the system refused an allocation */
@@ -31,10 +31,10 @@ typedef struct tr_error {
     } while (0)
 
 /* The value of `allocation`; returns TR_NO_MEMORY from the calling function if that is NULL. */
-#define TR_NEED(allocation)                        \
-    ({                                             \
-        __auto_type needed_pointer = (allocation); \
-        if (TR_UNLIKELY(!needed_pointer))          \
-            return TR_NO_MEMORY;                   \
-        needed_pointer;                            \
+#define TR_NEED(allocation)                 \
+    ({                                      \
+        auto needed_pointer = (allocation); \
+        if (TR_UNLIKELY(!needed_pointer))   \
+            return TR_NO_MEMORY;            \
+        needed_pointer;                     \
     })

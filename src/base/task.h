@@ -41,7 +41,7 @@ typedef struct tr_warning {
 } tr_warning;
 
 typedef struct tr_task {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_arena scratch; /* the batch arena */
+    alignas(TR_CACHE_LINE_BYTES) tr_arena scratch; /* the batch arena */
     tr_budget *budget;
     tr_workers *workers;
     uint32_t worker;      /* this thread's number, from 0 */

@@ -1,7 +1,6 @@
 /* A C name for reading the system's time zone database, through cctz. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

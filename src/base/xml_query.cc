@@ -25,7 +25,7 @@ struct prefix_dropper : pugi::xml_tree_walker {
     bool for_each(pugi::xml_node &node) override
     {
         drop_prefix(node);
-        for (pugi::xml_attribute attribute : node.attributes())
+        for (const pugi::xml_attribute attribute : node.attributes())
             drop_prefix(attribute);
         return true;
     }
@@ -36,8 +36,9 @@ bool give_node(const pugi::xpath_node &found, tr_xml_receiver *receive, void *co
 {
     std::string text = found.node().empty() ? found.attribute().value() : found.node().value();
     bool has_text = found.node().type() != pugi::node_element;
-    for (pugi::xml_node child : found.node().children()) {
-        pugi::xml_node holder = child.type() == pugi::node_element ? child.first_child() : child;
+    for (const pugi::xml_node child : found.node().children()) {
+        const pugi::xml_node holder =
+            child.type() == pugi::node_element ? child.first_child() : child;
         if (!holder.empty()) {
             text.append(has_text ? ", " : "").append(holder.value());
             has_text = true;
@@ -63,7 +64,7 @@ tr_xml_outcome tr_xml_query_run(const tr_xml_query *query, const char *xml, size
                                 tr_xml_receiver *receive, void *context)
 try {
     pugi::xml_document document;
-    pugi::xml_parse_result parsed = document.load_buffer(
+    const pugi::xml_parse_result parsed = document.load_buffer(
         xml, length, pugi::parse_default | pugi::parse_ws_pcdata, pugi::encoding_utf8);
     if (!parsed)
         return parsed.status == pugi::status_out_of_memory ? TR_XML_NO_MEMORY : TR_XML_MALFORMED;

@@ -1,7 +1,6 @@
 /* C names for pugixml's XPath 1.0. External entities and DTDs are never read. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus

@@ -52,8 +52,8 @@ static int run(trotter_session *session, tr_pool *pool, const tr_options *option
 
 static void stop_cleanly(int number)
 {
-    trotter_abandon_outputs(); // NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe in a
-                               // handler
+    // NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): written for handlers
+    trotter_abandon_outputs();
     signal(number, SIG_DFL);
     raise(number);
 }

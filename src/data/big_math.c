@@ -19,7 +19,7 @@ TR_INLINE bool shift_narrow(const tr_str *number, int32_t zeros, tr_int128 *out)
     if (!tr_big_to_int128(number, out))
         return false;
     for (; zeros > 0 && *out != 0; zeros -= LONG_DIGITS) {
-        if (__builtin_mul_overflow(*out, powers_of_ten[tr_min((size_t)zeros, LONG_DIGITS)], out))
+        if (ckd_mul(out, *out, powers_of_ten[tr_min((size_t)zeros, LONG_DIGITS)]))
             return false;
     }
     return true;
@@ -65,8 +65,7 @@ TR_INLINE tr_str add_or_subtract(bool adds, const tr_str *a, const tr_str *b, tr
     int32_t scale = tr_big_scale(gap > 0 ? b : a);
     tr_int128 x;
     tr_int128 y;
-    if (align_narrow(a, b, gap, &x, &y) &&
-        !(adds ? __builtin_add_overflow(x, y, &x) : __builtin_sub_overflow(x, y, &x)))
+    if (align_narrow(a, b, gap, &x, &y) && !(adds ? ckd_add(&x, x, y) : ckd_sub(&x, x, y)))
         return tr_big_of_int128(x, scale, room);
     return apply_wide(adds ? mpz_add : mpz_sub, a, b, gap, scale, room);
 }
@@ -88,7 +87,7 @@ tr_str tr_big_multiply(const tr_str *a, const tr_str *b, tr_big_room *room)
         return TR_BIG_NONE;
     tr_int128 x;
     tr_int128 y;
-    if (align_narrow(a, b, 0, &x, &y) && !__builtin_mul_overflow(x, y, &x))
+    if (align_narrow(a, b, 0, &x, &y) && !ckd_mul(&x, x, y))
         return tr_big_of_int128(x, scale, room);
     return apply_wide(mpz_mul, a, b, 0, scale, room);
 }

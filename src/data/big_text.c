@@ -92,7 +92,9 @@ TR_INLINE bool parse_short(tr_kind kind, const char *text, size_t length, tr_str
 /* Passes a sign if there is one, and says whether it is a minus. */
 static bool read_sign(const char **at, const char *end)
 {
-    return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+    if (*at == end || (**at != '-' && **at != '+'))
+        return false;
+    return *(*at)++ == '-';
 }
 
 /* Returns how many digits it passed. */

@@ -164,6 +164,7 @@ static bool add_to_layout(tr_layout *layout, const tr_pattern_step *step)
     if (layout->length > TR_LAYOUT_BYTES)
         return false;
     if (step->kind == TR_PATTERN_LITERAL) {
+        assert(step->literal);
         memcpy(layout->model + start, step->literal, step->width);
         memset(layout->leeway + start, 0, step->width);
         /* A year before it would swallow the digit. */

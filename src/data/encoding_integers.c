@@ -279,7 +279,7 @@ tr_status tr_encode_integers(tr_block_writer *writer, size_t width, const void *
     int64_t sample[SAMPLED_STEPS];
     if (count >= LEAST_COUNT_FOR_STEPS && range.bits > LEAST_BITS_SAVED_BY_STEPS &&
         steps_pay(find_steps(width, values, SAMPLED_STEPS, sample), range)) {
-        char *steps = TR_SCRATCH(writer->task, char, count *width);
+        char *steps = TR_SCRATCH(writer->task, char, (count * width));
         frame step_range = find_steps(width, values, count - 1, steps);
         if (steps_pay(step_range, range)) {
             TR_TRY(write_framed(writer, width, steps, count - 1, step_range, HAS_STEPS));

@@ -86,7 +86,7 @@ static tr_status repair_utf8(tr_task *task, const char *text, size_t length, tr_
 {
     enum { MOST_GROWTH = 3, LONGEST_CHARACTER = 4 };
     tr_task_warn(task, TR_WARN_INVALID_UTF8, text, length);
-    uint8_t *repaired = TR_SCRATCH(task, uint8_t, MOST_GROWTH * length);
+    uint8_t *repaired = TR_SCRATCH(task, uint8_t, (MOST_GROWTH * length));
     size_t used = 0;
     for (size_t done = 0; done < length;) {
         ucs4_t character;

@@ -50,7 +50,9 @@ static const char *skip_value(const char *cursor)
 /* Reads the tag, and says whether a value follows it. */
 TR_INLINE bool read_tag(const char **cursor)
 {
-    return *cursor && *(*cursor)++ != TR_PACKED_NULL;
+    if (!*cursor)
+        return false;
+    return *(*cursor)++ != TR_PACKED_NULL;
 }
 
 TR_INLINE void read_number(tr_kind kind, const char *cursor, uint32_t row, tr_vec *numbers)

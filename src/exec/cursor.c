@@ -132,7 +132,9 @@ static void read_unit(void *context)
 void tr_cursor_init(const tr_task *task, tr_keyed_input *input, tr_cursor *cursor)
 {
     *cursor = (tr_cursor){
-        .task = {tr_arena_make(task->budget), task->budget, task->workers},
+        .task = {.scratch = tr_arena_make(task->budget),
+                 .budget = task->budget,
+                 .workers = task->workers},
         .input = input,
         .earlier_key = tr_buffer_make(task->budget),
     };

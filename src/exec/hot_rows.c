@@ -19,7 +19,7 @@ typedef struct tr_hot_slice {
 } slice;
 
 struct tr_hot_worker {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
+    alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
     tr_buffer slices;
 };
 

@@ -12,7 +12,7 @@ typedef struct sampled {
 } sampled;
 
 struct tr_sample_worker {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
+    alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
     tr_buffer rows; /* of `sampled` */
     uint32_t level; /* the lowest that it still takes */
     uint64_t morsel;

@@ -34,7 +34,7 @@ TR_INLINE uint64_t last_bits_of(const tr_layout *key)
     }                                                                                         \
     }
 #define SHAPE_CASE(key, word_count, string_count, call)                    \
-    case (word_count)*1024 + (string_count): {                             \
+    case (word_count) * 1024 + (string_count): {                           \
         const shape fixed = {word_count, string_count, last_bits_of(key)}; \
         call;                                                              \
         break;                                                             \

@@ -38,7 +38,7 @@ struct tr_merging_op {
 void tr_merging_open(tr_task *task, tr_pool *pool, tr_merging_op *op);
 void tr_merging_close(tr_merging_op *op);
 
-tr_status tr_merging_index(tr_task *task, tr_merging_op *op, uint32_t input, tr_key_order order);
+tr_status tr_merging_index(tr_task *task, tr_merging_op *op, uint32_t index, tr_key_order order);
 
 /* The unit from which to read an input in total order for the keys above `key` or, unless
  * `is_above`, equal to it. */

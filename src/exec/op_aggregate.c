@@ -20,7 +20,7 @@
 enum { RETRY_BATCHES = 64, BATCHES_PER_MORSEL = 4 };
 
 typedef struct group_worker {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
+    alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
     tr_key_table table;
     size_t offered_rows; /* while the table had room */
     uint32_t batches_to_skip;

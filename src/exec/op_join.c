@@ -11,7 +11,7 @@
 enum { PARTITIONED_ROWS = 32768, TABLE_BYTES_PER_ROW = 56, PLACE_BITS = 40 };
 
 typedef struct place_counter {
-    _Alignas(TR_CACHE_LINE_BYTES) uint64_t morsel;
+    alignas(TR_CACHE_LINE_BYTES) uint64_t morsel;
     uint64_t row_count;
 } place_counter;
 

@@ -192,7 +192,7 @@ static void seek_right(tr_task *task, merger *state, uint32_t unit)
 static tr_status move_window(tr_task *task, merger *state, const tr_str *wanted)
 {
     tr_cursor *cursor = &state->cursors[RIGHT];
-    bool may_skip = !state->join->keeps[RIGHT];
+    bool may_skip = wanted && !state->join->keeps[RIGHT];
     TR_TRY(close_window(task, state));
     uint32_t unit = may_skip ? tr_merging_find_unit(cursor->input, wanted, false) : 0;
     /* The unit in hand is best read to its end, or it must be read again for the check. */

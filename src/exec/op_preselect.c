@@ -24,7 +24,7 @@ typedef struct best {
 } best;
 
 typedef struct preselect_worker {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
+    alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
     tr_key_table groups;
     bool has_given_up; /* the groups are too many for it to help */
 } preselect_worker;

@@ -12,7 +12,7 @@ enum {
 };
 
 struct tr_sorter_worker {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
+    alignas(TR_CACHE_LINE_BYTES) tr_arena arena;
     tr_key_chunk *chunks; /* the latest first */
     size_t chunk_count;
     size_t row_count;
@@ -278,6 +278,7 @@ static tr_status finish_in_memory(tr_task *task, tr_sorter *sorter)
 
 tr_status tr_sorter_finish(tr_task *task, tr_sorter *sorter)
 {
+    assert(sorter->worker_count > 0);
     for (uint32_t i = 0; i < sorter->worker_count; i++) {
         sorter->row_count += sorter->workers[i].row_count;
         sorter->bytes += sorter->workers[i].arena.held_bytes;

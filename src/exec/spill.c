@@ -186,18 +186,21 @@ tr_status tr_spill_scatter(tr_task *task, tr_spill *spill, uint32_t input, uint3
 }
 
 /* Without a key, the first part has all the rows. */
+static tr_status make_partitions(tr_task *task, tr_spill *spill)
+{
+    tr_part *parts;
+    TR_TRY(tr_spill_make_parts(task, spill, TR_PARTITION_COUNT, &parts));
+    for (uint32_t p = 0; p < TR_PARTITION_COUNT; p++)
+        parts[p].is_one_key = spill->shapes->key->field_count == 0;
+    spill->part_count = TR_PARTITION_COUNT;
+    spill->parts = parts;
+    return TR_OK;
+}
+
 static tr_status start_partitions(tr_task *task, tr_spill *spill)
 {
-    tr_status status = TR_OK;
-    tr_part *parts;
     pthread_mutex_lock(&spill->lock);
-    if (!spill->parts &&
-        (status = tr_spill_make_parts(task, spill, TR_PARTITION_COUNT, &parts)) == TR_OK) {
-        for (uint32_t p = 0; p < TR_PARTITION_COUNT; p++)
-            parts[p].is_one_key = spill->shapes->key->field_count == 0;
-        spill->part_count = TR_PARTITION_COUNT;
-        spill->parts = parts;
-    }
+    tr_status status = spill->parts ? TR_OK : make_partitions(task, spill);
     pthread_mutex_unlock(&spill->lock);
     return status;
 }

@@ -74,7 +74,7 @@ typedef struct tr_kept_blocks {
 } tr_kept_blocks;
 
 typedef struct tr_spill_worker {
-    _Alignas(TR_CACHE_LINE_BYTES) tr_temp_file file;
+    alignas(TR_CACHE_LINE_BYTES) tr_temp_file file;
     tr_buffer unwritten;
     tr_arena arena;
 } tr_spill_worker;

@@ -42,6 +42,7 @@ static tr_status peek(tr_task *task, tr_avro_file *file, size_t length, const ch
         size_t ahead = tr_min(file->read_bytes, file->end - tr_min(file->end, file->place));
         size_t more = tr_min(tr_max(length, ahead), bytes_left(file)) - kept;
         TR_TRY(tr_buffer_reserve(window, more));
+        assert(window->bytes || kept == 0);
         TR_TRY(tr_input_read(task, &file->input, file->place + kept, more, window->bytes + kept));
         window->length += more;
     }

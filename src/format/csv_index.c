@@ -139,7 +139,7 @@ TR_INLINE uint64_t squeeze_baseline(const char *block, uint64_t kept, uint64_t m
     return moved;
 }
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 
 TR_AVX2 TR_INLINE uint64_t squeeze_avx2(const char *block, uint64_t kept, uint64_t marks, char *out)
 {
@@ -181,7 +181,7 @@ bool tr_csv_index(tr_simd_level level, const tr_csv_dialect *dialect, const char
     if (dialect->delimiter_length > 1)
         return false;
     switch (level) {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     case TR_SIMD_AVX512:
         return build_avx512(*dialect, text, length, out);
     case TR_SIMD_AVX2:

@@ -171,7 +171,8 @@ static tr_status send_records(tr_task *task, csv_reader *reader, tr_lines *lines
     tr_csv_records records = {0};
     TR_TRY(index_records(task, reader->dialect, lines, &records));
     const tr_csv_records with_header = records;
-    note_copy(task->origin, *lines, &with_header);
+    tr_origin *origin = task->origin;
+    note_copy(origin, *lines, &with_header);
     *lines = (tr_lines){lines->text + records.used_bytes, lines->length - records.used_bytes};
     if (reader->is_at_header && records.index.line_count > 0) {
         reader->is_at_header = false;
@@ -182,7 +183,7 @@ static tr_status send_records(tr_task *task, csv_reader *reader, tr_lines *lines
     tr_field_source source = {&records, records.index.line_count, .width = UINT32_MAX,
                               .text = give_field, .rows = give_rows};
     tr_status status = tr_scan_send(task, reader->request, &source);
-    task->origin->copy = NULL;
+    origin->copy = NULL;
     tr_arena_release(&task->scratch, mark);
     return status;
 }

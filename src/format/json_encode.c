@@ -142,7 +142,10 @@ static tr_status encode_names(tr_task *task, const tr_type *tuple, encoded *out)
         char made_up[sizeof "tuple_4294967295"];
         if (!name) {
             tr_kind kind = tuple->fields[i].type->kind;
-            kind = tr_kind_is_tuple(kind) ? TR_TUPLE : (stems[kind] ? kind : TR_INT);
+            if (tr_kind_is_tuple(kind))
+                kind = TR_TUPLE;
+            else if (!stems[kind])
+                kind = TR_INT;
             snprintf(made_up, sizeof made_up, "%s_%u", stems[kind], counts[kind]++);
             name = made_up;
         }

@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
@@ -15,7 +15,7 @@ typedef signed char tr_byte_vector __attribute__((vector_size(16)));
 
 TR_INLINE uint64_t tr_top_bits_of(tr_byte_vector bytes)
 {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     return (uint64_t)_mm_movemask_epi8((__m128i)bytes);
 #else
     uint64_t halves[2];
@@ -52,7 +52,7 @@ TR_INLINE void tr_list_bits(uint64_t bits, uint32_t base, uint32_t *out)
     } while (bits);
 }
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 
 #define TR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #define TR_AVX512 __attribute__((target("avx512f,avx512bw,avx512vbmi2,bmi,bmi2,popcnt")))

@@ -50,7 +50,7 @@ TR_INLINE void build(byte_finder *find, bit_lister *list, const char *text, size
     index->is_ascii = high_bytes == 0;
 }
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 
 TR_AVX2 static void build_avx2(const char *text, size_t length, char delimiter,
                                tr_text_index *index)
@@ -68,7 +68,7 @@ TR_AVX512 static void build_avx512(const char *text, size_t length, char delimit
 
 tr_simd_level tr_simd_best_level(void)
 {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512bw"))
         return TR_SIMD_AVX512;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
@@ -81,7 +81,7 @@ void tr_text_index_build(tr_simd_level level, const char *text, size_t length, c
                          tr_text_index *index)
 {
     switch (level) {
-#if defined(__x86_64__)
+#ifdef __x86_64__
     case TR_SIMD_AVX512:
         build_avx512(text, length, delimiter, index);
         break;

@@ -36,7 +36,7 @@ static tr_status create(tr_task *task, tr_pool *pool, tr_temp_file *file)
     if (!folder)
         return fail(task, file, "it is not a folder on this machine");
     /* If this fails, so does the opening, which then gives the cause. */
-    tr_tree_make_folder(task, pool, tr_path_absolute(pool, folder));
+    (void)tr_tree_make_folder(task, pool, tr_path_absolute(pool, folder));
     file->descriptor = open_nameless(pool, folder);
     return file->descriptor < 0 ? fail(task, file, strerror(errno)) : TR_OK;
 }

@@ -30,7 +30,7 @@ TR_INLINE tr_status add(tr_arena *keep, const tr_str *number, int64_t count, sum
     tr_str *sum = &state->sum.value;
     int64_t total;
     if (TR_UNLIKELY(sum->head != number->head || number->length != TR_STR_INLINE_BYTES ||
-                    __builtin_add_overflow((int64_t)sum->tail, (int64_t)number->tail, &total)))
+                    ckd_add(&total, (int64_t)sum->tail, (int64_t)number->tail)))
         return add_any(keep, number, &state->sum);
     sum->tail = (uint64_t)total;
     return TR_OK;

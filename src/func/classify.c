@@ -65,11 +65,8 @@ static tr_status is_real(tr_task *task, const tr_call *call, const tr_vec *const
     return TR_OK;
 }
 
-#define ENTRY(name, help, kernel)                                               \
-    {                                                                           \
-        TR_EVALUATION name, help, TR_TAKES(TR_CHARARRAY), .result = TR_BOOLEAN, \
-                                                          .evaluate = (kernel)  \
-    }
+#define ENTRY(name, help, kernel) \
+    {TR_EVALUATION name, help, TR_TAKES(TR_CHARARRAY), .result = TR_BOOLEAN, .evaluate = (kernel)}
 
 const tr_function tr_classify_functions[] = {
     ENTRY("IsInt", "Whether the text is an integer that fits an int.", is_int),

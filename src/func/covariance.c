@@ -65,8 +65,8 @@ static tr_status measure_pairs(tr_task *task, const tr_call *call, const tr_vec 
         TR_TRY(open_series(task, args[i], &all[i]));
     size_t pair_count = (size_t)width * (width - 1) / 2;
     TR_TRY(tr_vec_check_rows(task, pair_count * count));
-    uint32_t *firsts = TR_SCRATCH(task, uint32_t, pair_count * count);
-    uint32_t *seconds = TR_SCRATCH(task, uint32_t, pair_count * count);
+    uint32_t *firsts = TR_SCRATCH(task, uint32_t, (pair_count * count));
+    uint32_t *seconds = TR_SCRATCH(task, uint32_t, (pair_count * count));
     tr_vec *measures =
         TR_NEED(tr_vec_new(task, tr_type_of(TR_DOUBLE), (uint32_t)pair_count * count));
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));

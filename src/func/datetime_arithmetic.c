@@ -107,12 +107,12 @@ static tr_status subtract_duration(tr_task *task, const tr_call *call, const tr_
     return move(task, call, args, true, out);
 }
 
-#define BETWEEN(function_name, units)                                                      \
-    {                                                                                      \
-        .name = (function_name),                                                           \
-        .help = "the whole " #units " from the second datetime to the first",              \
-        TR_TAKES(TR_DATETIME, TR_DATETIME), .result = TR_LONG, .evaluate = units##_between \
-    }
+#define BETWEEN(function_name, units)                                      \
+    {.name = (function_name),                                              \
+     .help = "the whole " #units " from the second datetime to the first", \
+     TR_TAKES(TR_DATETIME, TR_DATETIME),                                   \
+     .result = TR_LONG,                                                    \
+     .evaluate = units##_between}
 
 const tr_function tr_datetime_arithmetic_functions[] = {
     BETWEEN("YearsBetween", years),

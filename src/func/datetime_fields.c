@@ -50,11 +50,12 @@ DEFINE_FIELD(minute, times[row] / TR_MINUTE_MILLIS % 60)
 DEFINE_FIELD(second, times[row] / TR_SECOND_MILLIS % 60)
 DEFINE_FIELD(milli, times[row] % TR_SECOND_MILLIS)
 
-#define FIELD(function_name, field, text)                                                 \
-    {                                                                                     \
-        .name = (function_name), .help = (text), TR_TAKES(TR_DATETIME), .result = TR_INT, \
-        .evaluate = get_##field                                                           \
-    }
+#define FIELD(function_name, field, text) \
+    {.name = (function_name),             \
+     .help = (text),                      \
+     TR_TAKES(TR_DATETIME),               \
+     .result = TR_INT,                    \
+     .evaluate = get_##field}
 
 const tr_function tr_datetime_fields_functions[] = {
     FIELD("GetYear", year, "the year of a datetime"),

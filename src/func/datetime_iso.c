@@ -164,19 +164,19 @@ static tr_status diff_date(tr_task *task, const tr_call *call, const tr_vec *con
 
 #define PACKAGE "org.apache.pig.piggybank.evaluation.datetime."
 
-#define BETWEEN(class_name, units)                                                           \
-    {                                                                                        \
-        .name = PACKAGE "diff." class_name,                                                  \
-        .help = "the whole " #units " from the second ISO 8601 text to the first",           \
-        TR_TAKES(TR_CHARARRAY, TR_CHARARRAY), .result = TR_LONG, .evaluate = units##_between \
-    }
+#define BETWEEN(class_name, units)                                              \
+    {.name = PACKAGE "diff." class_name,                                        \
+     .help = "the whole " #units " from the second ISO 8601 text to the first", \
+     TR_TAKES(TR_CHARARRAY, TR_CHARARRAY),                                      \
+     .result = TR_LONG,                                                         \
+     .evaluate = units##_between}
 
-#define TRUNCATE(class_name, unit)                                                        \
-    {                                                                                     \
-        .name = PACKAGE "truncate." class_name,                                           \
-        .help = "the start of the " #unit " of an ISO 8601 text", TR_TAKES(TR_CHARARRAY), \
-        .result = TR_CHARARRAY, .evaluate = to_##unit                                     \
-    }
+#define TRUNCATE(class_name, unit)                             \
+    {.name = PACKAGE "truncate." class_name,                   \
+     .help = "the start of the " #unit " of an ISO 8601 text", \
+     TR_TAKES(TR_CHARARRAY),                                   \
+     .result = TR_CHARARRAY,                                   \
+     .evaluate = to_##unit}
 
 const tr_function tr_datetime_iso_functions[] = {
     {.name = PACKAGE "convert.ISOToUnix",

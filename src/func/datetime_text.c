@@ -99,19 +99,20 @@ static tr_status current_time(tr_task *task, const tr_call *call, const tr_vec *
     return TR_OK;
 }
 
-#define FROM_ISO(function_name)                                                        \
-    {                                                                                  \
-        .name = (function_name), .help = "the datetime that ISO 8601 text stands for", \
-        TR_TAKES(TR_CHARARRAY), .result = TR_DATETIME, .evaluate = from_iso            \
-    }
+#define FROM_ISO(function_name)                            \
+    {.name = (function_name),                              \
+     .help = "the datetime that ISO 8601 text stands for", \
+     TR_TAKES(TR_CHARARRAY),                               \
+     .result = TR_DATETIME,                                \
+     .evaluate = from_iso}
 
-#define FROM_PATTERN(function_name, ...)                                                 \
-    {                                                                                    \
-        .name = (function_name),                                                         \
-        .help = "the datetime that text stands for, by a pattern and perhaps in a zone", \
-        TR_TAKES(__VA_ARGS__), .result = TR_DATETIME, .bind = tr_bind_parsing_pattern,   \
-        .evaluate = from_pattern                                                         \
-    }
+#define FROM_PATTERN(function_name, ...)                                              \
+    {.name = (function_name),                                                         \
+     .help = "the datetime that text stands for, by a pattern and perhaps in a zone", \
+     TR_TAKES(__VA_ARGS__),                                                           \
+     .result = TR_DATETIME,                                                           \
+     .bind = tr_bind_parsing_pattern,                                                 \
+     .evaluate = from_pattern}
 
 const tr_function tr_datetime_text_functions[] = {
     {.name = "ToDate",

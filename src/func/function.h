@@ -5,6 +5,7 @@
 #pragma once
 
 #include "data/vec.h"
+#include "func/families.h"
 
 typedef struct tr_call tr_call;
 
@@ -59,6 +60,9 @@ typedef struct tr_function {
 
     const tr_aggregate *aggregate;
 } tr_function;
+
+#define TR_DECLARE_FAMILY(name, topic) extern const tr_function tr_##name##_functions[];
+TR_FAMILIES(TR_DECLARE_FAMILY)
 
 struct tr_call {
     const tr_function *function;

@@ -89,10 +89,8 @@ static tr_status max_of_known(tr_task *task, const tr_call *call, const tr_vec *
 }
 
 #define MATH(name) TR_EVALUATION "math." name
-#define ENTRY(name, help, kernel, result_kind, ...)                                            \
-    {                                                                                          \
-        MATH(name), help, TR_TAKES(__VA_ARGS__), .result = (result_kind), .evaluate = (kernel) \
-    }
+#define ENTRY(name, help, kernel, result_kind, ...) \
+    {MATH(name), help, TR_TAKES(__VA_ARGS__), .result = (result_kind), .evaluate = (kernel)}
 #define PAIR(name, help, kernel, kind) ENTRY(name, help, kernel, kind, kind, kind)
 
 static const char sign_help[] = "-1, 0 or 1, by the number's sign.";

@@ -61,7 +61,8 @@ static tr_status add_replacement(tr_builder *builder, const tr_matcher *matcher,
             TR_TRY(add_group(builder, text, tr_matcher_group(matcher, number)));
             continue;
         }
-        if (*at == '\\' && ++at == end)
+        at += *at == '\\';
+        if (at == end)
             return TR_OK;
         const char *plain = at++;
         while (at < end && *at != '$' && *at != '\\')

@@ -22,15 +22,13 @@
 
 /* Gives `expression` of each `x`. */
 #define TR_DEFINE_UNARY(name, from, to, expression) \
-    TR_DEFINE_ROWWISE(name, __auto_type x = args[0]->from[row]; result->to[row] = (expression);)
+    TR_DEFINE_ROWWISE(name, auto x = args[0]->from[row]; result->to[row] = (expression);)
 
 /* Gives `expression` of each `x` and `y`, in the type of `x`. */
-#define TR_DEFINE_BINARY(name, first, second, expression)        \
-    TR_DEFINE_ROWWISE(name, __auto_type x = args[0]->first[row]; \
-                      __auto_type y = args[1]->second[row]; result->first[row] = (expression);)
+#define TR_DEFINE_BINARY(name, first, second, expression)                                \
+    TR_DEFINE_ROWWISE(name, auto x = args[0]->first[row]; auto y = args[1]->second[row]; \
+                      result->first[row] = (expression);)
 
 /* The entry of a function from one double to another. */
-#define TR_REAL_ENTRY(name, help, kernel)                                          \
-    {                                                                              \
-        name, help, TR_TAKES(TR_DOUBLE), .result = TR_DOUBLE, .evaluate = (kernel) \
-    }
+#define TR_REAL_ENTRY(name, help, kernel) \
+    {name, help, TR_TAKES(TR_DOUBLE), .result = TR_DOUBLE, .evaluate = (kernel)}

@@ -122,10 +122,8 @@ static tr_status bind_split(tr_task *task, tr_pool *pool, tr_call *call)
     return tr_regex_call_bind(task, pool, settings, literal_pattern(call), call);
 }
 
-#define ENTRY(name, kind, help, ...)                                                               \
-    {                                                                                              \
-        name, help, TR_TAKES(__VA_ARGS__), .result = (kind), .bind = bind_split, .evaluate = split \
-    }
+#define ENTRY(name, kind, help, ...) \
+    {name, help, TR_TAKES(__VA_ARGS__), .result = (kind), .bind = bind_split, .evaluate = split}
 
 const tr_function tr_split_functions[] = {
     ENTRY("STRSPLIT", TR_ROW, "A tuple of the parts between white space characters.", TR_CHARARRAY),

@@ -3,7 +3,8 @@
  * as doubles. */
 #include "func/kernel.h"
 
-enum { SUM, COUNT, STATE_BYTES = 16 };
+enum { SUM, COUNT };
+enum { STATE_BYTES = 16 };
 
 typedef uint64_t integer_state __attribute__((vector_size(STATE_BYTES), aligned(8), may_alias));
 typedef double real_state __attribute__((vector_size(STATE_BYTES), aligned(8), may_alias));
@@ -112,11 +113,13 @@ static tr_status finish_real_mean(tr_task *task, char *const *records, size_t of
     return TR_OK;
 }
 
-#define ENTRY(name, help, kind, result_kind, update, merge, finish)                        \
-    {                                                                                      \
-        name, help, TR_TAKES(kind),                                                        \
-            .result = (result_kind),                                                       \
-            .aggregate = &(const tr_aggregate){STATE_BYTES, false, update, merge, finish}, \
+#define ENTRY(name, help, kind, result_kind, update, merge, finish)                    \
+    {                                                                                  \
+        name,                                                                          \
+        help,                                                                          \
+        TR_TAKES(kind),                                                                \
+        .result = (result_kind),                                                       \
+        .aggregate = &(const tr_aggregate){STATE_BYTES, false, update, merge, finish}, \
     }
 
 static const char sum_help[] = "The sum of a bag's values; null if there is none.";

@@ -160,18 +160,17 @@ static tr_status bind_nodes(tr_task *task, tr_pool *pool, tr_call *call)
     return TR_OK;
 }
 
-#define XPATH(...)                                                                      \
-    {                                                                                   \
-        "org.apache.pig.piggybank.evaluation.xml.XPath",                                \
-            "The text that an XPath expression selects in XML.", TR_TAKES(__VA_ARGS__), \
-            .result = TR_CHARARRAY, .evaluate = select_text                             \
-    }
-#define XPATH_ALL(...)                                                                            \
-    {                                                                                             \
-        "org.apache.pig.piggybank.evaluation.xml.XPathAll",                                       \
-            "A tuple of the texts of all nodes that a path selects in XML.",                      \
-            TR_TAKES(__VA_ARGS__), .result = TR_ROW, .bind = bind_nodes, .evaluate = select_nodes \
-    }
+#define XPATH(...)                                                               \
+    {"org.apache.pig.piggybank.evaluation.xml.XPath",                            \
+     "The text that an XPath expression selects in XML.", TR_TAKES(__VA_ARGS__), \
+     .result = TR_CHARARRAY, .evaluate = select_text}
+#define XPATH_ALL(...)                                                \
+    {"org.apache.pig.piggybank.evaluation.xml.XPathAll",              \
+     "A tuple of the texts of all nodes that a path selects in XML.", \
+     TR_TAKES(__VA_ARGS__),                                           \
+     .result = TR_ROW,                                                \
+     .bind = bind_nodes,                                              \
+     .evaluate = select_nodes}
 
 const tr_function tr_xpath_functions[] = {
     XPATH(TR_CHARARRAY, TR_CHARARRAY),

@@ -8,7 +8,7 @@
 
 trotter_session *trotter_open(void)
 {
-    trotter_session *session = aligned_alloc(_Alignof(trotter_session), sizeof *session);
+    trotter_session *session = aligned_alloc(alignof(trotter_session), sizeof *session);
     if (!session)
         return NULL;
     *session = (trotter_session){.settings = tr_settings_default()};

@@ -26,8 +26,7 @@ static uint64_t read_digits(const char *text)
 {
     uint64_t value = 0;
     for (; tr_is_digit(*text); text++) {
-        if (__builtin_mul_overflow(value, 10, &value) ||
-            __builtin_add_overflow(value, *text - '0', &value))
+        if (ckd_mul(&value, value, 10) || ckd_add(&value, value, *text - '0'))
             return UINT64_MAX;
     }
     return value;

@@ -62,7 +62,9 @@ static const char *unquote(tr_pool *pool, const char *string)
 {
     tr_text text = {0};
     for (const char *at = string + 1; at[1]; at++) {
-        if (at[0] == '\\' && *++at != '\'')
+        bool is_escaped = *at == '\\';
+        at += is_escaped;
+        if (is_escaped && *at != '\'')
             tr_text_add(pool, &text, "\\", 1);
         tr_text_add(pool, &text, at, 1);
     }

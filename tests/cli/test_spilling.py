@@ -7,8 +7,6 @@ import random
 import resource
 import signal
 import subprocess
-import time
-from collections import Counter
 
 import pytest
 
@@ -68,7 +66,8 @@ CASES = {
     "nested distinct": (BLOCK.format("d = DISTINCT a.(text, few); GENERATE d, COUNT(d);"), True),
     "nested top": (
         BLOCK.format(
-            "f = FILTER a BY many > AVG(a.many); o = ORDER f BY text; l = LIMIT o 3; GENERATE l, COUNT(f);"
+            "f = FILTER a BY many > AVG(a.many); o = ORDER f BY text;"
+            "l = LIMIT o 3; GENERATE l, COUNT(f);"
         ),
         True,
     ),
@@ -77,12 +76,14 @@ CASES = {
     "replicated join": ("r = JOIN a BY many LEFT, b BY id USING 'replicated'", True),
     "join on one key": ("r = JOIN s BY k LEFT, a BY one USING 'replicated'", False),
     "anti-join": (
-        "g = FILTER (COGROUP a BY text, b BY (id % 2 == 0 ? text : '')) BY IsEmpty(b); r = FOREACH g GENERATE FLATTEN(a)",
+        "g = FILTER (COGROUP a BY text, b BY (id % 2 == 0 ? text : '')) BY IsEmpty(b);"
+        "r = FOREACH g GENERATE FLATTEN(a)",
         False,
     ),
     "cross": ("t = LIMIT b 2; c = CROSS a, t; r = ORDER c BY a::text, t::id", True),
     "several at once": (
-        "j = JOIN a BY id, b BY id; g = GROUP j BY a::many; f = FOREACH g GENERATE FLATTEN(j.(a::text, b::text)); r = ORDER f BY $1",
+        "j = JOIN a BY id, b BY id; g = GROUP j BY a::many;"
+        "f = FOREACH g GENERATE FLATTEN(j.(a::text, b::text)); r = ORDER f BY $1",
         True,
     ),
 }

@@ -47,9 +47,8 @@ static inline void write_file(fixture *f, const char *path, const char *content)
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
         mkdir(tr_pool_copy(&f->pool, path, (size_t)(slash - path)), 0777);
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(content, file);
-    assert_int_equal(fclose(file), 0);
+    assert_true(file && fputs(content, file) >= 0);
+    assert_true(file && fclose(file) == 0);
 }
 
 static inline void make_link(const char *path, const char *target)

@@ -16,8 +16,7 @@ static void tokenize_parts_at_the_default_delimiters(void **state)
 static void tokenize_takes_a_set_of_characters(void **state)
 {
     fixture *f = *state;
-    assert_gives(f, "TOKENIZE",
-                 ARGS(texts(f, "a;b c|aébèc🙂d|a b|a b"), texts(f, ";|é🙂||~")),
+    assert_gives(f, "TOKENIZE", ARGS(texts(f, "a;b c|aébèc🙂d|a b|a b"), texts(f, ";|é🙂||~")),
                  "{(a),(b c)}|{(a),(bèc),(d)}|{(a b)}|~");
     assert_warnings(f, 1);
 }
@@ -72,10 +71,10 @@ static void substring_counts_utf16_units(void **state)
     assert_gives(f, "SUBSTRING", ARGS(literal(f, "pépite"), from, to), "|pépite||~|~|~|~|e");
     assert_gives(f, "SUBSTRING", ARGS(literal(f, "pepite"), from, to), "|pepite||~|~|~|~|e");
     assert_warnings(f, 6);
-    assert_gives(f, "SUBSTRING",
-                 ARGS(literal(f, "a🙂🙂b"), column(f, TR_INT, "1|0|2|2|2"),
-                      column(f, TR_INT, "3|2|9|4|2")),
-                 "🙂|a?|?🙂b|??|");
+    assert_gives(
+        f, "SUBSTRING",
+        ARGS(literal(f, "a🙂🙂b"), column(f, TR_INT, "1|0|2|2|2"), column(f, TR_INT, "3|2|9|4|2")),
+        "🙂|a?|?🙂b|??|");
 }
 
 static void searches_find_their_place(void **state)

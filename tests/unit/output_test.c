@@ -151,7 +151,7 @@ static void a_failed_write_names_the_output_and_the_cause(void **state)
 static void abandon(int signal_number)
 {
     (void)signal_number;
-    tr_output_abandon_all(); // NOLINT(bugprone-signal-handler,cert-sig30-c)
+    tr_output_abandon_all(); // NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp)
 }
 
 /* Abandoning is final, so it happens in a child process. */
