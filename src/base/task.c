@@ -31,6 +31,10 @@ static void quote_sample(const char *sample, size_t length, char *out, size_t ou
 
 void tr_task_warn(tr_task *task, tr_warning_kind kind, const char *sample, size_t length)
 {
+    if (task->warning_flag) {
+        atomic_store_explicit(task->warning_flag, true, memory_order_relaxed);
+        return;
+    }
     tr_warning *warning = &task->warnings[kind];
     if (warning->count++ > 0)
         return;

@@ -49,6 +49,7 @@ typedef struct tr_task {
     tr_position position; /* the script text being run, for messages */
     tr_origin *origin;    /* of the rows in hand, if they come straight from files */
     bool is_in_morsel;
+    atomic_bool *warning_flag;     /* if given, it is set in place of any warning */
     tr_folder_cache *folder_cache; /* optional */
     uint64_t counters[TR_COUNTER_COUNT];
     tr_error error;

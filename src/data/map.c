@@ -71,8 +71,10 @@ TR_INLINE void sort_entries(entry *entries, size_t count,
 }
 
 /* Returns how many entries are left. */
-static uint32_t arrange(entry *entries, uint32_t count)
+static uint32_t arrange(const tr_str *keys, uint32_t count, entry *entries)
 {
+    for (uint32_t i = 0; i < count; i++)
+        entries[i] = (entry){&keys[i], java_hash(&keys[i]), 0, i, i};
     sort_entries(entries, count, by_key);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -90,6 +92,14 @@ static uint32_t arrange(entry *entries, uint32_t count)
     return kept;
 }
 
+static bool have_same_keys(const tr_str *keys, tr_span a, tr_span b)
+{
+    bool are_same = a.count == b.count;
+    for (uint32_t i = 0; are_same && i < a.count; i++)
+        are_same = tr_str_equal(&keys[a.start + i], &keys[b.start + i]);
+    return are_same;
+}
+
 tr_status tr_map_make(tr_task *task, const tr_type *type, uint32_t count, const uint32_t *offsets,
                       const tr_vec *keys, const tr_vec *values, const uint8_t *nulls,
                       const tr_vec **out)
@@ -98,13 +108,17 @@ tr_status tr_map_make(tr_task *task, const tr_type *type, uint32_t count, const 
     uint32_t *places = TR_SCRATCH(task, uint32_t, offsets[count]);
     uint32_t *kept_offsets = TR_SCRATCH(task, uint32_t, (size_t)count + 1);
     kept_offsets[0] = 0;
+    uint32_t kept = 0;
+    tr_span arranged = {0};
     for (uint32_t row = 0; row < count; row++) {
-        uint32_t written = 0;
-        for (uint32_t i = offsets[row]; i < offsets[row + 1]; i++)
-            entries[written++] = (entry){&keys->strs[i], java_hash(&keys->strs[i]), 0, i, i};
-        uint32_t kept = arrange(entries, written);
+        tr_span written = {offsets[row], offsets[row + 1] - offsets[row]};
+        /* Neighbouring maps mostly have the same keys, and so the same arrangement. */
+        if (!have_same_keys(keys->strs, written, arranged)) {
+            kept = arrange(keys->strs + written.start, written.count, entries);
+            arranged = written;
+        }
         for (uint32_t i = 0; i < kept; i++)
-            places[kept_offsets[row] + i] = entries[i].last_place;
+            places[kept_offsets[row] + i] = written.start + entries[i].last_place;
         kept_offsets[row + 1] = kept_offsets[row] + kept;
     }
     tr_sel order = {places, kept_offsets[count]};

@@ -240,6 +240,14 @@ static tr_status eval_scalar(tr_task *task, const tr_expr *expr, const tr_vec **
     return TR_OK;
 }
 
+static tr_status cast(tr_task *task, const tr_expr *expr, const tr_vec *values, const tr_vec **out)
+{
+    task->warning_flag = expr->warning_flag;
+    tr_status status = tr_cast(task, values, expr->type, out);
+    task->warning_flag = NULL;
+    return status;
+}
+
 /* The kinds that need every argument on every row. */
 static tr_status apply(tr_task *task, const tr_expr *expr, const tr_vec **args, uint32_t count,
                        const tr_vec **out)
@@ -248,7 +256,7 @@ static tr_status apply(tr_task *task, const tr_expr *expr, const tr_vec **args, 
     case TR_EXPR_SCALAR:
         return eval_scalar(task, expr, out);
     case TR_EXPR_CAST:
-        return tr_cast(task, args[0], expr->type, out);
+        return cast(task, expr, args[0], out);
     case TR_EXPR_NEGATE:
         return tr_negate(task, args[0], out);
     case TR_EXPR_ARITHMETIC:

@@ -151,6 +151,10 @@ tr_status tr_execute(tr_task *task, const tr_plan *plan, tr_run_settings setting
     tr_status status = TR_OK;
     for (uint32_t i = 0; i < plan->schedule.count && status == TR_OK; i++)
         status = finish_op(task, run.ops[plan->schedule.items[i]->number]);
+    for (uint32_t i = 0; i < plan->nodes.count && status == TR_OK; i++) {
+        if (plan->nodes.items[i]->kind == TR_NODE_SCAN)
+            status = tr_scan_warn_of_late_faults(task, run.ops[i]);
+    }
     for (uint32_t i = 0; i < plan->nodes.count; i++) {
         if (run.ops[i]->class->close)
             run.ops[i]->class->close(run.ops[i]);

@@ -59,6 +59,10 @@ tr_op *tr_op_of(const tr_op *op, const tr_node *node);
 /* Has a scan emit the rows of some splits. */
 tr_status tr_scan_read(tr_task *task, tr_op *op, tr_splits splits, size_t read_bytes);
 
+/* Text that is parsed late has left its file and line behind. If any was faulty, this parses its
+ * column once more, straight from the files, for the sake of the warnings. */
+tr_status tr_scan_warn_of_late_faults(tr_task *task, const tr_op *op);
+
 tr_layout tr_layout_of_exprs(tr_pool *pool, tr_layout_role role, tr_exprs exprs, size_t start);
 
 extern const tr_op_class tr_op_scan;

@@ -25,6 +25,9 @@ typedef struct tr_scan_column {
     const tr_str *map_key; /* if set, the field is a map and this key's value is wanted */
     const tr_type *type;
     tr_position position; /* where the script asked for this type */
+
+    /* Where a later step parses the column's text: whether that has met a fault. */
+    atomic_bool *has_late_fault;
 } tr_scan_column;
 
 typedef struct tr_scan_request {

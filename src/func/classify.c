@@ -54,10 +54,12 @@ DEFINE_TEST(is_numeric, is_plain_decimal(start, end))
 static tr_status is_real(tr_task *task, const tr_call *call, const tr_vec *const *args,
                          uint32_t count, const tr_vec **out)
 {
-    tr_warning before = task->warnings[TR_WARN_NOT_A_NUMBER];
+    atomic_bool ignored;
     const tr_vec *numbers;
-    TR_TRY(tr_cast(task, args[0], tr_type_of(TR_DOUBLE), &numbers));
-    task->warnings[TR_WARN_NOT_A_NUMBER] = before;
+    task->warning_flag = &ignored;
+    tr_status status = tr_cast(task, args[0], tr_type_of(TR_DOUBLE), &numbers);
+    task->warning_flag = NULL;
+    TR_TRY(status);
     tr_vec *result = TR_NEED(tr_vec_new(task, call->result.type, count));
     for (uint32_t row = 0; row < count; row++)
         result->booleans[row] = !tr_vec_is_null(numbers, row);

@@ -35,11 +35,13 @@ static void scan_schema(tr_pool *pool, tr_node *scan, const tr_type *schema, tr_
     bool is_row = schema->kind == TR_ROW;
     scan->scan.declared_width = is_row ? 0 : schema->field_count;
     if (is_row)
-        TR_APPEND(pool, &scan->scan.columns,
-                  (tr_scan_column){TR_WHOLE_ROW, NULL, schema, scan->position});
+        TR_APPEND(
+            pool, &scan->scan.columns,
+            (tr_scan_column){.field = TR_WHOLE_ROW, .type = schema, .position = scan->position});
     for (uint32_t i = 0; i < scan->scan.declared_width; i++)
         TR_APPEND(pool, &scan->scan.columns,
-                  (tr_scan_column){i, NULL, schema->fields[i].type, scan->position});
+                  (tr_scan_column){
+                      .field = i, .type = schema->fields[i].type, .position = scan->position});
     out->node = scan;
     out->schema = schema;
 }

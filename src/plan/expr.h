@@ -51,7 +51,8 @@ struct tr_expr {
     const tr_vec *constant;
     const tr_call *call;
     tr_node *node;
-    bool keeps_null; /* NESTED: a null bag stays null, rather than becoming empty */
+    bool keeps_null;           /* NESTED: a null bag stays null, rather than becoming empty */
+    atomic_bool *warning_flag; /* CAST: if given, it is set in place of any warning */
 
     bool is_constant; /* the same for all rows */
     bool is_random;

@@ -168,6 +168,23 @@ bool tr_node_is_random(tr_node *node)
     return is_random;
 }
 
+static bool is_same_column(const tr_scan_column *a, const tr_scan_column *b)
+{
+    bool has_same_key =
+        a->map_key && b->map_key ? tr_str_equal(a->map_key, b->map_key) : a->map_key == b->map_key;
+    return a->field == b->field && has_same_key && tr_type_equal(a->type, b->type);
+}
+
+uint32_t tr_node_scan_column(tr_pool *pool, tr_node *scan, tr_scan_column wanted)
+{
+    for (uint32_t i = 0; i < scan->scan.columns.count; i++) {
+        if (is_same_column(&scan->scan.columns.items[i], &wanted))
+            return i;
+    }
+    TR_APPEND(pool, &scan->scan.columns, wanted);
+    return scan->scan.columns.count - 1;
+}
+
 tr_node *tr_node_scan_below(tr_node *node)
 {
     for (; node->kind != TR_NODE_SCAN; node = tr_node_input(node)) {

@@ -219,6 +219,9 @@ void tr_node_visit_input_exprs(tr_node *node, uint32_t input, tr_expr_visitor *v
 
 bool tr_node_is_random(tr_node *node);
 
+/* The number of such a column of a scan, which gets one if it has none. */
+uint32_t tr_node_scan_column(tr_pool *pool, tr_node *scan, tr_scan_column wanted);
+
 /* The scan that `node` is, or comes from by row-wise steps that can be repeated; or NULL. */
 tr_node *tr_node_scan_below(tr_node *node);
 

@@ -4,11 +4,17 @@ static const struct {
     const char *name;
     void (*apply)(tr_plan *plan);
 } rules[] = {
-    {"cogroup-join", tr_rule_cogroup_join}, {"push-filters", tr_rule_push_filters},
-    {"aggregates", tr_rule_aggregates},     {"top-n", tr_rule_top_n},
-    {"joined-rows", tr_rule_joined_rows},   {"push-extraction", tr_rule_push_extraction},
-    {"share-values", tr_rule_share_values}, {"skip-key-order", tr_rule_skip_key_order},
-    {"join-sides", tr_rule_join_sides},     {"prune", tr_rule_prune},
+    {"cogroup-join", tr_rule_cogroup_join},
+    {"push-filters", tr_rule_push_filters},
+    {"aggregates", tr_rule_aggregates},
+    {"top-n", tr_rule_top_n},
+    {"joined-rows", tr_rule_joined_rows},
+    {"push-extraction", tr_rule_push_extraction},
+    {"skip-key-order", tr_rule_skip_key_order},
+    {"join-sides", tr_rule_join_sides},
+    {"late-parsing", tr_rule_late_parsing},
+    {"share-values", tr_rule_share_values},
+    {"prune", tr_rule_prune},
 };
 
 /* `pass` is an address that marks the nodes seen. */

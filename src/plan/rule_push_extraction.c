@@ -6,13 +6,6 @@
  * pass an outer join. */
 #include "plan/rules.h"
 
-static bool is_same_column(const tr_scan_column *a, const tr_scan_column *b)
-{
-    bool has_same_key =
-        a->map_key && b->map_key ? tr_str_equal(a->map_key, b->map_key) : a->map_key == b->map_key;
-    return a->field == b->field && has_same_key && tr_type_equal(a->type, b->type);
-}
-
 static bool add_scan_column(const tr_site *site, const tr_expr *value, tr_node *scan,
                             uint32_t column, uint32_t *out)
 {
@@ -29,11 +22,7 @@ static bool add_scan_column(const tr_site *site, const tr_expr *value, tr_node *
         return false;
     wanted.type = value->type;
     wanted.position = value->position;
-    for (*out = 0; *out < scan->scan.columns.count; ++*out) {
-        if (is_same_column(&scan->scan.columns.items[*out], &wanted))
-            return true;
-    }
-    TR_APPEND(site->plan->pool, &scan->scan.columns, wanted);
+    *out = tr_node_scan_column(site->plan->pool, scan, wanted);
     return true;
 }
 

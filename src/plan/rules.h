@@ -9,9 +9,10 @@ void tr_rule_aggregates(tr_plan *plan);
 void tr_rule_top_n(tr_plan *plan);
 void tr_rule_joined_rows(tr_plan *plan);
 void tr_rule_push_extraction(tr_plan *plan);
-void tr_rule_share_values(tr_plan *plan);
 void tr_rule_skip_key_order(tr_plan *plan);
 void tr_rule_join_sides(tr_plan *plan);
+void tr_rule_late_parsing(tr_plan *plan);
+void tr_rule_share_values(tr_plan *plan);
 void tr_rule_prune(tr_plan *plan);
 
 /* Works out `nodes`, and each node's number and consumers, after the graph has changed. */

@@ -51,6 +51,7 @@ def explain(trotter):
         ("push-extraction", "r = FOREACH u GENERATE (double)$2", "(double)field 2"),
         ("joined-rows", "r = FOREACH (JOIN u BY $0, b BY k) GENERATE $1, $5", "=width"),
         ("join-sides", "r = JOIN b BY k, a BY k", "holding left"),
+        ("late-parsing", "r = ORDER a BY x", "(bytearray)field 3"),
         ("prune", "r = FOREACH (GROUP a BY k) GENERATE a.x", "bag($2)"),
     ],
 )
@@ -104,3 +105,30 @@ def test_errors_name_the_place_and_the_cause(trotter, explain, statement, messag
     error = trotter.error(LOADS + statement)
     assert error.startswith("script.pig:4:")
     assert message in error
+
+
+HELD_NESTED = """a = LOAD 'nested' AS (k:int, m:map[int], b:{(n:int, s:chararray)}, last:int);
+b = LOAD 'keys' AS (k:int);
+"""
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "r = ORDER a BY k",
+        "r = ORDER (JOIN b BY k LEFT, a BY k) BY b::k, a::k",
+        "r = FOREACH (JOIN b BY k, a BY k USING 'replicated') GENERATE m, SIZE(a::b)",
+        "r = FOREACH (RANK a BY k) GENERATE $0, m, FLATTEN(b)",
+        "r = ORDER (JOIN a BY k, (FOREACH a GENERATE k) BY k) BY $0",
+    ],
+)
+def test_text_that_is_parsed_late_gives_the_same_rows_and_warnings(trotter, steps):
+    rows = ["1\t[z#1,a#2]\t{(1,x), (2,y)}\t0", "2\t[oops\t{}\t0", "3\t\t{(three,z)}\t0", "4\t[]"]
+    trotter.write("nested", "\n".join(rows))
+    trotter.write("keys", "1\n2\n3\n4\n5\n" * 50)
+    script = f"{HELD_NESTED}{steps}; DUMP r;"
+    late = trotter.run(script)
+    early = trotter.run(script, "-Dtrotter.rules.off=late-parsing")
+    assert "nested:2" in late.stderr
+    assert "nested:3" in late.stderr
+    assert (late.returncode, late.stdout, late.stderr) == (0, early.stdout, early.stderr)
