@@ -2,6 +2,7 @@
  * column. */
 #include "data/nested_parse.h"
 
+#include "base/simd_bits.h"
 #include "data/list.h"
 #include "data/map.h"
 
@@ -40,7 +41,7 @@ static tr_status init_column(tr_task *task, const tr_type *type, bool is_leaf, c
     return TR_OK;
 }
 
-static tr_status grow_column(tr_task *task, column *values)
+static TR_NOINLINE tr_status grow_column(tr_task *task, column *values)
 {
     size_t count = values->count;
     size_t capacity = tr_max(256, 4 * count);
@@ -63,21 +64,25 @@ static tr_status grow_column(tr_task *task, column *values)
 TR_INLINE tr_status add_leaf(tr_task *task, column *leaf, const char *start, const char *end,
                              bool is_null)
 {
-    if (leaf->count == leaf->capacity)
+    uint32_t count = leaf->count;
+    if (TR_UNLIKELY(count == leaf->capacity))
         TR_TRY(grow_column(task, leaf));
-    leaf->starts[leaf->count] = start;
-    leaf->numbers[leaf->count] = (uint32_t)(end - start);
-    leaf->nulls[leaf->count++] = is_null;
+    leaf->starts[count] = start;
+    leaf->numbers[count] = (uint32_t)(end - start);
+    leaf->nulls[count] = is_null;
+    leaf->count = count + 1;
     return TR_OK;
 }
 
 /* Adds a tuple or list whose members were added before. */
 TR_INLINE tr_status add_nested(tr_task *task, column *values, bool is_null)
 {
-    if (values->count == values->capacity)
+    uint32_t count = values->count;
+    if (TR_UNLIKELY(count == values->capacity))
         TR_TRY(grow_column(task, values));
-    values->nulls[values->count++] = is_null;
-    values->numbers[values->count] = values->child_count ? values->children[0].count : 0;
+    values->nulls[count] = is_null;
+    values->numbers[count + 1] = values->child_count ? values->children[0].count : 0;
+    values->count = count + 1;
     return TR_OK;
 }
 
@@ -120,32 +125,24 @@ TR_INLINE void expect(reader *text, char wanted)
     text->is_malformed |= !accept(text, wanted);
 }
 
-typedef char byte_vector __attribute__((vector_size(16)));
-
-/* The index of the first byte that a comparison found, or 16. */
-TR_INLINE size_t first_match(byte_vector matches)
-{
-    uint64_t halves[2];
-    memcpy(halves, &matches, sizeof halves);
-    if (halves[0])
-        return (size_t)__builtin_ctzll(halves[0]) / 8;
-    return halves[1] ? 8 + (size_t)__builtin_ctzll(halves[1]) / 8 : 16;
-}
-
 /* Moves to the next `wanted`, or if `stops_at_brackets` to any bracket, or to the end. */
 TR_INLINE void skip_to(reader *text, char wanted, bool stops_at_brackets)
 {
-    size_t index = 16;
-    for (; index == 16 && text->next < text->end; text->next += index) {
-        byte_vector bytes;
+    for (; TR_LIKELY(text->next < text->end); text->next += sizeof(tr_byte_vector)) {
+        tr_byte_vector bytes;
         memcpy(&bytes, text->next, sizeof bytes);
-        byte_vector matches = bytes == wanted;
+        tr_byte_vector matches = bytes == (signed char)wanted;
         if (stops_at_brackets)
             matches |= ((bytes | 1) == ')') | ((bytes | 0x20) == '{') | ((bytes | 0x20) == '}');
-        index = first_match(matches);
+        uint64_t bits = tr_top_bits_of(matches);
+        if (TR_LIKELY(bits)) {
+            text->next += __builtin_ctzll(bits);
+            if (TR_LIKELY(text->next < text->end))
+                return;
+            break;
+        }
     }
-    if (text->next > text->end)
-        text->next = text->end;
+    text->next = text->end;
 }
 
 TR_INLINE bool is_opening(char c)
@@ -166,7 +163,7 @@ TR_INLINE void skip_balanced(reader *text)
 }
 
 /* The last field ends at its tuple's bracket: `f(x)` keeps its own, and `:(` needs no partner. */
-static void skip_last_field(reader *text)
+TR_INLINE void skip_last_field(reader *text)
 {
     const char *first_closing = NULL;
     for (size_t depth = 0;; text->next++) {
@@ -185,13 +182,22 @@ static void skip_last_field(reader *text)
 
 static tr_status read_value(reader *text, column *values);
 
-static tr_status read_field(reader *text, column *field, bool is_last)
+/* The call gets a copy, so that the caller's reader can stay in registers. */
+TR_INLINE tr_status read_inner_value(reader *text, column *values)
+{
+    reader inner = *text;
+    tr_status status = read_value(&inner, values);
+    *text = inner;
+    return status;
+}
+
+TR_INLINE tr_status read_field(reader *text, column *field, bool is_last)
 {
     if (!field->is_leaf) {
         skip_spaces(text);
         if (is_at(text, is_last ? ')' : ','))
             return add_null(text->task, field, text->next);
-        return read_value(text, field);
+        return read_inner_value(text, field);
     }
     const char *start = text->next;
     if (tr_kind_is_untyped(field->type->kind) && start < text->end && is_opening(*start)) {
@@ -206,7 +212,7 @@ static tr_status read_field(reader *text, column *field, bool is_last)
     return add_leaf(text->task, field, start, text->next, false);
 }
 
-static tr_status read_tuple(reader *text, column *tuples)
+TR_INLINE tr_status read_tuple(reader *text, column *tuples)
 {
     expect(text, '(');
     for (uint32_t i = 0; i < tuples->child_count && !text->is_malformed; i++) {
@@ -219,7 +225,7 @@ static tr_status read_tuple(reader *text, column *tuples)
     return TR_OK;
 }
 
-static tr_status read_row(reader *text, column *rows)
+TR_INLINE tr_status read_row(reader *text, column *rows)
 {
     expect(text, '(');
     do {
@@ -231,15 +237,20 @@ static tr_status read_row(reader *text, column *rows)
     return TR_OK;
 }
 
-static tr_status read_bag(reader *text, column *bags)
+TR_INLINE tr_status read_bag(reader *text, column *bags)
 {
     expect(text, '{');
     skip_spaces(text);
     if (accept(text, '}'))
         return TR_OK;
-    do
-        TR_TRY(read_value(text, &bags->children[0]));
-    while (!text->is_malformed && accept(text, ','));
+    column *elements = &bags->children[0];
+    do {
+        skip_spaces(text);
+        TR_TRY(elements->type->kind == TR_TUPLE ? read_tuple(text, elements)
+                                                : read_row(text, elements));
+        skip_spaces(text);
+        TR_TRY(add_nested(text->task, elements, false));
+    } while (!text->is_malformed && accept(text, ','));
     expect(text, '}');
     return TR_OK;
 }
@@ -273,7 +284,7 @@ TR_INLINE bool read_entry(reader *text, entry *out)
     return false;
 }
 
-static tr_status read_map(reader *text, column *maps)
+TR_INLINE tr_status read_map(reader *text, column *maps)
 {
     for (bool has_more = open_map(text); has_more;) {
         entry pair;
@@ -287,9 +298,11 @@ static tr_status read_map(reader *text, column *maps)
     return TR_OK;
 }
 
-static tr_status read_value(reader *text, column *values)
+static tr_status read_value(reader *outer, column *values)
 {
     assert(!values->is_leaf);
+    reader local = *outer;
+    reader *text = &local;
     skip_spaces(text);
     switch (values->type->kind) {
     case TR_TUPLE:
@@ -305,6 +318,7 @@ static tr_status read_value(reader *text, column *values)
         TR_TRY(read_map(text, values));
     }
     skip_spaces(text);
+    *outer = local;
     return add_nested(text->task, values, false);
 }
 
@@ -328,8 +342,13 @@ static tr_status build(tr_task *task, const column *values, bool is_ascii, const
     return tr_list_make(task, type, count, values->numbers, parts[0], values->nulls, out);
 }
 
-static reader reader_of(tr_task *task, const tr_slices *text, uint32_t row)
+/* Text that was held, as by a sort, lies scattered, so a later row's is fetched meanwhile. */
+TR_INLINE reader reader_of(tr_task *task, const tr_slices *text, uint32_t row)
 {
+    enum { LEAD_ROWS = 8 };
+    uint32_t later = (uint32_t)tr_min(row + LEAD_ROWS, text->count - 1);
+    __builtin_prefetch(text->starts[later]);
+    __builtin_prefetch(text->starts[later] + text->lengths[later]);
     return (reader){task, text->starts[row], text->starts[row] + text->lengths[row], false};
 }
 

@@ -339,3 +339,46 @@ tr_status tr_vec_merge(tr_task *task, const tr_type *type, uint32_t count,
     take_function *take = next == count ? tr_vec_take : tr_vec_take_or_null;
     return take(task, joined, (tr_sel){sources, count}, out);
 }
+
+/* By masks, since a branch would be mispredicted. */
+TR_INLINE void blend(size_t width, const uint8_t *flags, const char *if_true, const char *if_false,
+                     size_t count, char *restrict out)
+{
+    size_t step = tr_min(width, sizeof(uint64_t));
+    for (size_t row = 0; row < count; row++) {
+        uint64_t mask = -(uint64_t)flags[row];
+        for (size_t at = row * width; at < (row + 1) * width; at += step) {
+            uint64_t first = 0;
+            uint64_t second = 0;
+            memcpy(&first, if_true + at, step);
+            memcpy(&second, if_false + at, step);
+            memcpy(out + at, &(uint64_t){(first & mask) | (second & ~mask)}, step);
+        }
+    }
+}
+
+TR_KERNEL void blend_values(size_t value_bytes, const uint8_t *flags, const void *if_true,
+                            const void *if_false, size_t count, void *out)
+{
+    TR_WITH_FIXED_WIDTH(value_bytes, blend(width, flags, if_true, if_false, count, out))
+}
+
+tr_status tr_vec_choose(tr_task *task, const tr_type *type, const tr_vec *conditions,
+                        const tr_vec *if_true, const tr_vec *if_false, const tr_vec **out)
+{
+    uint32_t count = conditions->count;
+    const uint8_t *flags = conditions->booleans;
+    tr_vec *result = TR_NEED(tr_vec_new(task, type, count));
+    result->is_ascii = if_true->is_ascii && if_false->is_ascii;
+    blend_values(tr_kind_bytes(type->kind), flags, if_true->data, if_false->data, count,
+                 result->data);
+    if (if_true->nulls || if_false->nulls) {
+        const uint8_t *none = TR_SCRATCH_ZEROED(task, uint8_t, count);
+        uint8_t *nulls = TR_SCRATCH(task, uint8_t, count);
+        blend_values(1, flags, if_true->nulls ? if_true->nulls : none,
+                     if_false->nulls ? if_false->nulls : none, count, nulls);
+        result->nulls = memchr(nulls, 1, count) ? nulls : NULL;
+    }
+    *out = result;
+    return tr_vec_add_nulls(task, result, conditions->nulls);
+}

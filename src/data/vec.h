@@ -106,3 +106,7 @@ tr_status tr_vec_concat(tr_task *task, const tr_vec *const *parts, uint32_t part
 tr_status tr_vec_merge(tr_task *task, const tr_type *type, uint32_t count,
                        const tr_vec *const *parts, const tr_sel *places, uint32_t part_count,
                        const tr_vec **out);
+
+/* Each row from one of two flat vectors, as its condition says; null where that is null. */
+tr_status tr_vec_choose(tr_task *task, const tr_type *type, const tr_vec *conditions,
+                        const tr_vec *if_true, const tr_vec *if_false, const tr_vec **out);

@@ -146,6 +146,28 @@ static tr_status eval_connective(tr_task *task, const tr_expr *expr, tr_batch *b
     return tr_vec_add_nulls(task, result, nulls);
 }
 
+/* Whether its value on all rows costs next to nothing, and can neither warn nor fail. */
+static bool is_at_hand(const tr_expr *expr, const tr_batch *batch)
+{
+    if (expr->kind == TR_EXPR_COLUMN)
+        return batch->columns[expr->index];
+    for (const tr_batch_memo *memo = batch->memos; memo; memo = memo->earlier) {
+        if (memo->expr == expr)
+            return memo->value;
+    }
+    return expr->kind == TR_EXPR_CONSTANT;
+}
+
+static tr_status choose(tr_task *task, const tr_expr *expr, tr_batch *batch, const tr_vec *holds,
+                        const tr_vec **out)
+{
+    const tr_vec *if_true;
+    const tr_vec *if_false;
+    TR_TRY(tr_eval(task, expr->args.items[1], batch, &if_true));
+    TR_TRY(tr_eval(task, expr->args.items[2], batch, &if_false));
+    return tr_vec_choose(task, expr->type, holds, if_true, if_false, out);
+}
+
 /* A null condition gives null, and no later branch is tried (POBinCond). */
 static tr_status eval_case(tr_task *task, const tr_expr *expr, tr_batch *batch, const tr_vec **out)
 {
@@ -160,6 +182,9 @@ static tr_status eval_case(tr_task *task, const tr_expr *expr, tr_batch *batch, 
         if (!is_else) {
             const tr_vec *holds;
             TR_TRY(tr_eval(task, expr->args.items[i], rows.batch, &holds));
+            if (branch_count == 2 && !tr_kind_is_nested(expr->type->kind) &&
+                is_at_hand(expr->args.items[1], batch) && is_at_hand(expr->args.items[2], batch))
+                return choose(task, expr, batch, holds, out);
             TR_TRY(narrow(task, holds->booleans, true, &taking));
             uint8_t *is_settled =
                 holds->nulls ? TR_SCRATCH(task, uint8_t, holds->count) : holds->booleans;

@@ -247,7 +247,7 @@ static tr_status send_all_pairs(tr_task *task, const tr_joiner *joiner, tr_batch
 tr_status tr_join_send_lists(tr_task *task, const tr_joiner *joiner, tr_batch *streamed,
                              tr_sel rows, char *const *entries, size_t offset)
 {
-    enum { STRIDE = 4 };
+    enum { STRIDE = 4, LEAD_ROWS = 16 };
     size_t batch_rows = joiner->batch_rows;
     uint32_t *paired_rows = TR_SCRATCH(task, uint32_t, batch_rows + STRIDE);
     char **paired_records = TR_SCRATCH(task, char *, batch_rows + STRIDE);
@@ -255,6 +255,8 @@ tr_status tr_join_send_lists(tr_task *task, const tr_joiner *joiner, tr_batch *s
     size_t count = 0;
     for (uint32_t i = 0; i < rows.count; i++) {
         uint32_t row = tr_sel_row(rows, i);
+        if (i + LEAD_ROWS < rows.count)
+            __builtin_prefetch(tr_row_list_at(entries[i + LEAD_ROWS], offset)->rows);
         for (tr_row_list list = *tr_row_list_at(entries[i], offset); list.count > 0;) {
             size_t taken = tr_min(tr_min(list.count, STRIDE), batch_rows - count);
             memcpy(paired_records + count, list.rows, STRIDE * sizeof *list.rows);

@@ -335,24 +335,6 @@ tr_status tr_key_table_find(tr_task *task, const tr_key_table *tables, bool is_p
     return TR_OK;
 }
 
-tr_status tr_key_table_look_up(tr_task *task, tr_key_table *table, const tr_vec *const *columns,
-                               uint32_t count, bool may_add, char ***out)
-{
-    bool has_one_key = table->key->field_count == 0;
-    tr_keys keys;
-    TR_TRY(tr_keys_make(task, table->key, columns, has_one_key ? 1 : count, table->key->end, NULL,
-                        &keys));
-    TR_TRY(may_add ? tr_key_table_add(task, table, keys, out)
-                   : tr_key_table_find(task, table, false, keys, out));
-    if (has_one_key) {
-        char *record = **out;
-        *out = TR_SCRATCH(task, char *, count);
-        for (uint32_t i = 0; i < count; i++)
-            (*out)[i] = record;
-    }
-    return TR_OK;
-}
-
 TR_INLINE bool enter_keys(shape key, tr_key_table *table, tr_keys keys)
 {
     for (size_t i = 0; i < keys.count; i++) {

@@ -20,6 +20,14 @@ typedef struct tr_keys {
     uint32_t count;
 } tr_keys;
 
+/* The records of a range of integer keys, by value; see key_lookup.c. */
+typedef struct tr_key_window {
+    char **records; /* NULL while it is not in use */
+    uint64_t first_value;
+    size_t width;
+    bool was_tried;
+} tr_key_window;
+
 typedef struct tr_key_table {
     uint64_t *slots;
     size_t slot_mask;
@@ -28,6 +36,7 @@ typedef struct tr_key_table {
     size_t capacity;
     const tr_layout *key;
     size_t record_bytes;
+    tr_key_window window;
     tr_arena *arena; /* holds all of the table */
 } tr_key_table;
 

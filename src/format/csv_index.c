@@ -1,6 +1,6 @@
 #include "format/csv_index.h"
 
-#include "format/simd_bits.h"
+#include "base/simd_bits.h"
 
 /* The steps that differ by instruction set. All are inlined. */
 typedef uint64_t bit_finder(const char *block, char wanted, bool wants_high);

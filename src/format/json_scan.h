@@ -6,8 +6,8 @@
  * function that reads returns the end of what it read, or NULL if the text is damaged. */
 #pragma once
 
+#include "base/simd_bits.h"
 #include "base/task.h"
-#include "format/simd_bits.h"
 
 /* Deeper nesting counts as damage. */
 enum { TR_JSON_MAX_DEPTH = 1000 };

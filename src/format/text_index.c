@@ -1,6 +1,6 @@
 #include "format/text_index.h"
 
-#include "format/simd_bits.h"
+#include "base/simd_bits.h"
 
 /* See tr_block_bits and tr_list_bits. */
 typedef uint64_t byte_finder(const char *block, char wanted, bool wants_high);

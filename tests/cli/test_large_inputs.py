@@ -217,3 +217,34 @@ def test_a_long_chain_of_filters(trotter):
 def test_a_schema_that_doubles_at_each_step_is_refused(trotter):
     script = "a = LOAD 'a' AS (n:int);" + "a = FOREACH a GENERATE (n, n) AS n;" * 40
     assert "more than 1000000 fields" in trotter.error(script)
+
+
+@pytest.mark.parametrize("first", [0, -50, 2**63 - 101, -(2**63)])
+@pytest.mark.parametrize("outlier_share", [0, 0.01, 0.9])
+def test_keys_that_start_in_a_narrow_range(trotter, first, outlier_share):
+    rng = random.Random(3)
+    keys = [first + rng.randrange(100) for _ in range(20_000)]
+    for i in range(5000, len(keys)):
+        if rng.random() < outlier_share:
+            keys[i] = rng.choice([None, 0, 2**63 - 1, -(2**63), rng.randrange(-400, 400)])
+    trotter.write("in", "".join(f"{line([key])}\tx\n" for key in keys))
+    script = """a = LOAD 'in' AS (k:long, s);
+        r = FOREACH (GROUP a BY k) GENERATE group, COUNT_STAR(a); DUMP r;"""
+    counts = sorted(Counter(keys).items(), key=lambda pair: nulls_first(pair[0]))
+    assert trotter.lines(script) == printed(counts)
+
+
+def test_a_choice_between_values_that_its_condition_has_read(trotter, data):
+    script = f"""{data.loads} r = FOREACH f GENERATE (x * 2 > few ? x * 2 : 0.5),
+        (word IS NULL ? 'none' : word), (few > 0 ? few : null), (id % 2 == 0 ? many : -1L);
+        DUMP r;"""
+    expected = [
+        (
+            None if None in (x, few) else (x * 2 if x * 2 > few else 0.5),
+            word or "none",
+            few if few and few > 0 else None,
+            -1 if number % 2 else many,
+        )
+        for number, few, many, word, x in data.facts
+    ]
+    assert trotter.lines(script) == printed(expected)
