@@ -332,6 +332,8 @@ static tr_status compute(tr_task *task, const tr_expr *expr, tr_batch *batch, co
     case TR_EXPR_NESTED:
         return tr_eval_nested(task, expr, batch, out);
     default: {
+        if (tr_picks_from_large_bag(expr, batch))
+            return tr_eval_best_of_large_bag(task, expr, batch, out);
         const tr_vec **args;
         TR_TRY(tr_eval_all(task, expr->args, batch, &args));
         task->position = expr->position;

@@ -15,6 +15,11 @@ tr_status tr_eval_large_bag(tr_task *task, const tr_expr *expr, tr_batch *batch,
 tr_status tr_eval_large_aggregate(tr_task *task, const tr_expr *aggregate, tr_batch *batch,
                                   const tr_vec **out);
 
+/* Whether `expr` calls TOP or one of its kin on such a bag; the second function evaluates that. */
+bool tr_picks_from_large_bag(const tr_expr *expr, const tr_batch *batch);
+tr_status tr_eval_best_of_large_bag(tr_task *task, const tr_expr *call, tr_batch *batch,
+                                    const tr_vec **out);
+
 /* Takes a projection of `input` in which such bags are not evaluated yet, and gives it with them.
  */
 tr_status tr_project_large_bags(tr_task *task, tr_exprs exprs, const tr_use *uses, tr_batch *input,

@@ -49,6 +49,9 @@ typedef struct tr_function {
 
     bool is_random; /* equal arguments may give different results */
 
+    /* The result is the best tuple or tuples of the last argument, so a bag can come in parts. */
+    bool picks_best_tuples;
+
     /* Optional, and called once, after the signature was matched. It may check constants, change
      * the wanted argument types, and set the result and `state`. It fails at `call->position`. */
     tr_status (*bind)(tr_task *task, tr_pool *pool, tr_call *call);

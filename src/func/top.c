@@ -146,12 +146,15 @@ const tr_function tr_top_functions[] = {
     {"TOP",
      "Of (n, field number, bag): the n tuples with the greatest field; the least with the "
      "constructor argument 'ASC'.",
-     TR_TAKES(TR_INT, TR_INT, TR_BAG), .result = TR_BAG, .bind = bind_top, .evaluate = top},
+     TR_TAKES(TR_INT, TR_INT, TR_BAG), .result = TR_BAG, .bind = bind_top, .evaluate = top,
+     .picks_best_tuples = true},
     {TR_EVALUATION "MaxTupleBy1stField", "The tuple with the greatest first field.",
-     TR_TAKES(TR_BAG), .result = TR_TUPLE, .bind = bind_best_tuple, .evaluate = best_tuple},
+     TR_TAKES(TR_BAG), .result = TR_TUPLE, .bind = bind_best_tuple, .evaluate = best_tuple,
+     .picks_best_tuples = true},
     {TR_EVALUATION "ExtremalTupleByNthField",
      "The tuple with the greatest or least field. Constructor arguments: its number from 1, and "
      "'max' or 'min'.",
-     TR_TAKES(TR_BAG), .result = TR_TUPLE, .bind = bind_best_tuple, .evaluate = best_tuple},
+     TR_TAKES(TR_BAG), .result = TR_TUPLE, .bind = bind_best_tuple, .evaluate = best_tuple,
+     .picks_best_tuples = true},
     {0},
 };

@@ -71,6 +71,13 @@ CASES = {
         ),
         True,
     ),
+    "best tuples": (
+        BLOCK.format(
+            "f = FILTER a BY few > 1; GENERATE TOP(3, 2, a), TOP(2000, 3, f), TOP(0, 1, a),"
+            "org.apache.pig.piggybank.evaluation.MaxTupleBy1stField(a.(few, text));"
+        ),
+        True,
+    ),
     "join": ("r = JOIN a BY id, b BY many", False),
     "full join": ("r = JOIN a BY (many, one) FULL, b BY (id, one)", False),
     "replicated join": ("r = JOIN a BY many LEFT, b BY id USING 'replicated'", True),
