@@ -1,5 +1,7 @@
 /* The best tuples of a bag by one field: TOP, and piggybank's ExtremalTupleByNthField and
  * MaxTupleBy1stField. Of equal tuples the earlier wins. */
+#include "func/top.h"
+
 #include <strings.h>
 
 #include "data/cast.h"
@@ -94,6 +96,14 @@ static tr_status bind_top(tr_task *task, tr_pool *pool, tr_call *call)
         tr_pool_copy(pool, &(ranking){.prefers_greatest = !is_ascending}, sizeof(ranking));
     call->result = call->arguments[2];
     return TR_OK;
+}
+
+bool tr_call_is_top(const tr_call *call, bool *is_descending)
+{
+    if (call->function->evaluate != top)
+        return false;
+    *is_descending = ((const ranking *)call->state)->prefers_greatest;
+    return true;
 }
 
 static tr_status best_tuple(tr_task *task, const tr_call *call, const tr_vec *const *args,

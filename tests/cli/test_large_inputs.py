@@ -116,6 +116,17 @@ def test_nested_filter_distinct_and_top(run, data):
     assert sorted(run(script)) == sorted(printed(expected))
 
 
+@pytest.mark.parametrize(("order", "field"), [("DESC", 4), ("ASC", 3)])
+def test_top(run, data, order, field):
+    script = f"""DEFINE Best TOP('{order}');
+        r = FOREACH (GROUP f BY few) GENERATE FLATTEN(Best(4, {field}, f))"""
+    expected = []
+    for rows in grouped(data.facts, lambda row: row[1]).values():
+        rows.sort(key=lambda row: nulls_first(row[field]), reverse=order == "DESC")
+        expected += rows[:4]
+    assert sorted(run(script)) == sorted(printed(expected))
+
+
 def test_first_row_of_many_groups(run, data):
     groups = grouped(data.facts, lambda row: row[2]).values()
     expected = [min(rows, key=lambda row: nulls_first(row[3])) for rows in groups]

@@ -29,6 +29,7 @@ def explain(trotter):
             "r = FOREACH (GROUP a BY k) { o = ORDER a BY x; l = LIMIT o 2; GENERATE l; }",
             "preselect 2 by $2 on ($0)",
         ),
+        ("top-n", "r = FOREACH (GROUP a BY k) GENERATE TOP(3, 2, a)", "preselect 3 by $2 desc"),
         ("top-n", "r = LIMIT (ORDER a BY x DESC) 5", "preselect 5 by $2 desc"),
         (
             "cogroup-join",

@@ -73,7 +73,7 @@ CASES = {
     ),
     "best tuples": (
         BLOCK.format(
-            "f = FILTER a BY few > 1; GENERATE TOP(3, 2, a), TOP(2000, 3, f), TOP(0, 1, a),"
+            "f = FILTER a BY few > 1; GENERATE TOP(1 + 2, 2, a), TOP(2 * 999, 3, f), TOP(0, 1, a),"
             "org.apache.pig.piggybank.evaluation.MaxTupleBy1stField(a.(few, text));"
         ),
         True,
