@@ -64,7 +64,7 @@ def scaled(full: int, scale: float, least: int = 1) -> int:
 
 
 def days(n: int, first: str = "2024-01-01") -> list[str]:
-    return [str(day) for day in np.datetime64(first) + np.arange(n)]
+    return [str(day) for day in np.datetime64(first) + np.arange(n).astype("timedelta64[D]")]
 
 
 def sparse(ids: Ints) -> Ints:
