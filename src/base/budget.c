@@ -1,7 +1,6 @@
 #include "base/budget.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 /* Under sanitizers every block comes from malloc, where they can watch it. */
 static bool is_mapped(size_t bytes)
@@ -17,22 +16,6 @@ static bool is_mapped(size_t bytes)
 static size_t charged_bytes(size_t bytes)
 {
     return is_mapped(bytes) ? tr_round_up(bytes, 64 * TR_KIB) : bytes;
-}
-
-static void *map_huge_pages(size_t bytes)
-{
-    size_t mapped_bytes = bytes + TR_HUGE_BLOCK_BYTES;
-    char *mapping =
-        mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
-        return NULL;
-    size_t lead_bytes = tr_round_up((uintptr_t)mapping, TR_HUGE_BLOCK_BYTES) - (uintptr_t)mapping;
-    char *block = mapping + lead_bytes;
-    if (lead_bytes)
-        munmap(mapping, lead_bytes);
-    munmap(block + bytes, TR_HUGE_BLOCK_BYTES - lead_bytes);
-    madvise(block, bytes, MADV_HUGEPAGE);
-    return block;
 }
 
 static void *take_spare_block(tr_budget *budget)
@@ -52,7 +35,7 @@ static bool unmap_spare_block(tr_budget *budget)
     void *block = take_spare_block(budget);
     if (!block)
         return false;
-    munmap(block, TR_HUGE_BLOCK_BYTES);
+    tr_pages_unmap(block, TR_HUGE_BLOCK_BYTES);
     budget->used_bytes -= TR_HUGE_BLOCK_BYTES;
     return true;
 }
@@ -97,7 +80,7 @@ void *tr_block_new(tr_budget *budget, size_t bytes)
     if (!charge(budget, bytes))
         return NULL;
     if (is_mapped(bytes))
-        block = map_huge_pages(bytes);
+        block = tr_pages_map(bytes);
     else if (posix_memalign(&block, TR_CACHE_LINE_BYTES, bytes) != 0)
         block = NULL;
     if (!block)
@@ -119,7 +102,7 @@ void tr_block_free(tr_budget *budget, void *block, size_t bytes)
         return;
     }
     if (is_mapped(bytes))
-        munmap(block, bytes);
+        tr_pages_unmap(block, bytes);
     else
         free(block);
     budget->used_bytes -= bytes;

@@ -5,10 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/compiler.h"
-
-/* Blocks of this size and more sit on huge pages, which saves most page faults and TLB misses. */
-#define TR_HUGE_BLOCK_BYTES (2 * TR_MIB)
+#include "base/pages.h"
 
 /* Kernels may read this far past the end of an arena allocation or of a buffer. */
 enum { TR_PADDING_BYTES = 64 };
