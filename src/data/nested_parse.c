@@ -180,7 +180,7 @@ TR_INLINE void skip_last_field(reader *text)
         text->next = first_closing;
 }
 
-static tr_status read_value(reader *text, column *values);
+static tr_status read_value(reader *outer, column *values);
 
 /* The call gets a copy, so that the caller's reader can stay in registers. */
 TR_INLINE tr_status read_inner_value(reader *text, column *values)
